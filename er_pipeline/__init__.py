@@ -1,0 +1,1 @@
+"""Entity resolution as a Dagster pipeline on DuckDB."""

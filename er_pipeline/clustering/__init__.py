@@ -1,0 +1,1 @@
+"""From pair scores to groups of records."""

@@ -1,0 +1,1 @@
+"""From clusters to published entities: stable ids, golden records and results."""

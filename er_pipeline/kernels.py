@@ -1,0 +1,42 @@
+"""Compiled kernels, and running them over partitions on several threads.
+
+A kernel works on one range of items and writes only that range's results, so the outcome cannot depend on the
+number of threads.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import cast
+
+import numba
+
+
+def kernel[F: Callable[..., object]](function: F) -> F:
+    """Compile `function` on first use, cache it on disk, and let it run without the interpreter lock.
+
+    Numba renews a cached kernel when its own file changes, not when a kernel that it calls does. So a kernel
+    calls only kernels of the same file.
+    """
+    return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def thread_count() -> int:
+    """The processors that this process may use. Python's own PYTHON_CPU_COUNT overrides it."""
+    return os.process_cpu_count() or 1
+
+
+def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """`work(item)` for each item, in order."""
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def over_partitions[R](work: Callable[[int, int], R], count: int, size: int) -> list[R]:
+    """`work(start, stop)` for each run of `size` items out of `count`, in order; once even if there are none."""
+    bounds = list(pairwise([*range(0, max(count, 1), size), count]))
+    return [work(*bounds[0])] if len(bounds) == 1 else in_threads(lambda bound: work(*bound), bounds)

@@ -1,0 +1,1 @@
+"""The match model: fitting it and scoring pairs with it."""

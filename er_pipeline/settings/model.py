@@ -1,0 +1,58 @@
+"""Every setting, once. The descriptions become the comments in `er.toml` and the reference page."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
+from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.section import Section
+
+FORMAT = 1
+
+
+class SourceSettings(Section):
+    path: str
+    """The file. A relative path starts at the project folder."""
+    id: str | None = None
+    """The column that holds the records' own ids."""
+    identified_by: tuple[str, ...] = ()
+    """Without `id`: the columns whose text is hashed to make a record's id. Empty means all."""
+    duplicate_free: bool = False
+    """No two records of this source are the same entity. `--one-to-one` says so of every source."""
+    reference: bool = False
+    """This source is a register that others are matched against, and so is duplicate-free."""
+
+
+class ModelSettings(Section):
+    method: Literal["pairwise"] = "pairwise"
+    """How the last steps work. "pairwise" scores pairs with a model that it fits to the table."""
+
+
+class ClusteringSettings(Section):
+    threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Two groups merge while the mean match probability between them is above this. Higher merges less."""
+
+
+class OutputSettings(Section):
+    ids_only: bool = False
+    """Publish entity ids alone: no golden records, and none of the input's columns."""
+
+
+class Settings(Section):
+    format: int = FORMAT
+    """The version of this file's layout."""
+    sources: dict[str, SourceSettings]
+    """The tables to resolve. Several are linked and deduplicated together."""
+    fields: dict[str, FieldSettings]
+    """What each column holds. A column that is not listed is not evidence."""
+    blocking: BlockingSettings = BlockingSettings()
+    """Which records are put side by side."""
+    pruning: PruningSettings = PruningSettings()
+    """Which of those pairs are compared."""
+    model: ModelSettings = ModelSettings()
+    """How pairs are scored."""
+    clustering: ClusteringSettings = ClusteringSettings()
+    """How scored pairs become entities."""
+    output: OutputSettings = OutputSettings()
+    """What is published."""

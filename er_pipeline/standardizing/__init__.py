@@ -1,0 +1,1 @@
+"""Field types, cleaning and encodings."""

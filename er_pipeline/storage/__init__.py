@@ -1,0 +1,1 @@
+"""How tables are declared and kept in DuckDB files."""
