@@ -1,0 +1,87 @@
+"""DuckDB files that are replaced whole, so that a reader never blocks a run and a crash never leaves half a file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+type Connection = duckdb.DuckDBPyConnection
+
+# The oldest layout, so that users' DuckDB 1.x clients can read the files.
+STORAGE_VERSION = "v1.0.0"
+
+
+def quote(name: str) -> str:
+    """`name` as an SQL identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def connect() -> Connection:
+    """An empty in-memory database that downloads nothing and prints nothing."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def temporary_name(path: Path) -> Path:
+    """Where `writing` builds `path`. The project's lock keeps two writers from meeting there."""
+    return path.with_name(path.name + ".tmp")
+
+
+@contextmanager
+def writing(
+    path: Path, *, before_rename: Callable[[], object] | None = None, compress: bool = True
+) -> Iterator[Connection]:
+    """A connection to a new, empty database, which replaces `path` when the block ends without an error.
+
+    `before_rename` runs once the file is complete under its `temporary_name`. From then on that file is never
+    removed here, so whoever committed to it in the hook can finish the rename after a crash.
+    """
+    temporary = temporary_name(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _remove(temporary)
+    try:
+        with connect() as connection:
+            if not compress:
+                connection.execute("SET force_compression = 'uncompressed'")
+            _attach(connection, temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'")
+            yield connection
+            # Closing would checkpoint too, but would keep quiet about a full disk.
+            connection.execute("CHECKPOINT file")
+    except BaseException:
+        _remove(temporary)
+        raise
+    if before_rename:
+        before_rename()
+    replace_with_temporary(path)
+
+
+def replace_with_temporary(path: Path) -> None:
+    """The last step of `writing`."""
+    # DuckDB would replay the old file's log into the new one.
+    _log_of(path).unlink(missing_ok=True)
+    temporary_name(path).replace(path)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Connection]:
+    """A read-only connection to `path` as it is now, even if this process holds an older file of that name open."""
+    with connect() as connection:
+        _attach(connection, path, "READ_ONLY")
+        yield connection
+
+
+def _attach(connection: Connection, path: Path, options: str) -> None:
+    # ATTACH takes no parameters.
+    literal = "'" + str(path.absolute()).replace("'", "''") + "'"
+    connection.execute(f"ATTACH {literal} AS file (TYPE duckdb, {options}); USE file")
+
+
+def _log_of(path: Path) -> Path:
+    return path.with_name(path.name + ".wal")
+
+
+def _remove(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    _log_of(path).unlink(missing_ok=True)
