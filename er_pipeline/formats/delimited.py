@@ -1,0 +1,179 @@
+"""Reading CSV and TSV: finding the header row, and naming the line that is at fault."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import chardet
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from er_pipeline.errors import InputError
+from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, is_blank
+
+SEPARATORS = (",", ";", "\t", "|")
+HEAD_ROWS = 50  # enough to outnumber any title, and few enough to judge in milliseconds
+SAMPLE_CHARACTERS = 30_000  # the separator's detection takes time in proportion
+BLOCK_BYTES = 16 << 20  # Arrow parses in blocks, and a row has to fit in one
+
+
+class Row(NamedTuple):
+    line: int
+    last_line: int  # later than `line` where a quoted cell holds line breaks
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file as rows that know their lines. Slow, so only for its head and for messages."""
+
+    path: Path
+    data: bytes
+    encoding: str
+    separator: str = ","
+
+    def lines(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+
+    def rows(self) -> Iterator[Row]:
+        """Those that hold anything."""
+        reader, line = csv.reader(self.lines(), delimiter=self.separator), 1
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Row(line, reader.line_num, cells)
+            line = reader.line_num + 1
+
+    def rows_under(self, header: Row) -> Iterator[Row]:
+        return (row for row in self.rows() if row.line > header.line)
+
+
+def read_delimited(path: Path) -> Sheet:
+    csv.field_size_limit(2**31 - 1)  # the default would refuse a long note
+    text = _open(path)
+    head = list(islice(text.rows(), HEAD_ROWS))
+    if not head:
+        raise InputError(f"{path} is empty. It needs a row of column names, and the records under it.")
+    header = _find_header(head)
+    headers = _with_trailing_separators(header, head)
+    names = distinct_names(headers)
+    cells = (
+        _parse(text, header, names) if head[-1] != header else pa.table({name: pa.array([], TEXT) for name in names})
+    )
+    if b'"' in text.data and (header.last_line > header.line or _has_line_breaks(cells)):
+        _check_quotes(text)
+
+    filled = filled_rows(cells)
+    kept = filled & ~_repeats(header, cells)
+    padding = [name for name, given in zip(names, headers, strict=True) if not given.strip()]
+    cells = cells.drop_columns([name for name in padding if is_blank(cells[name]).all()])
+
+    def place(row: int) -> str:
+        position = int(np.flatnonzero(kept[filled])[row])
+        return f"line {next(islice(text.rows_under(header), position, None)).line}"
+
+    return Sheet(cells if kept.all() else cells.filter(kept), place)
+
+
+def _open(path: Path) -> Text:
+    data = path.read_bytes()
+    encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} is not a text file. Save the table as CSV or Parquet.")
+    # Arrow reads UTF-8 as it is, and anything else through Python's codecs.
+    text = Text(path, data, "utf-8" if encoding == "ascii" else encoding)
+    sample = "".join(islice(filter(str.strip, text.lines()), HEAD_ROWS))[:SAMPLE_CHARACTERS]
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    return replace(text, separator=dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else text
+
+
+def _find_header(head: list[Row]) -> Row:
+    """The first row that is not a title. A title fills few of the table's columns."""
+    usual = sorted(row.filled for row in head)[len(head) * 3 // 4]
+    for row, following in zip(head, head[1:], strict=False):
+        stands_apart = following.line > row.last_line + 1
+        is_title = row.filled * 2 <= usual or (row.filled == 2 < usual and stands_apart)
+        if usual == 2 and not stands_apart:
+            # Neither ",name" over an index column nor "name" over an unquoted "Smith, John" is a title.
+            is_title &= bool(row.cells[0]) and not following.cells[-1].startswith(" ")
+        if not is_title:
+            return row
+    return head[-1]
+
+
+def _with_trailing_separators(header: Row, head: list[Row]) -> list[str]:
+    """The header's cells, and a blank one if the program that wrote the file ends every record with a separator."""
+    body, width = head[head.index(header) + 1 :], len(header.cells)
+    trailing = len(body) > 1 and all(row.cells[width:] == [""] for row in body)
+    return [*header.cells, ""] if trailing else header.cells
+
+
+def _parse(text: Text, header: Row, names: list[str]) -> pa.Table:
+    def skip_if_empty(row: pa.csv.InvalidRow) -> str:
+        return "error" if row.text.replace(text.separator, "").strip() else "skip"
+
+    try:
+        cells = pa.csv.read_csv(
+            pa.BufferReader(text.data),
+            pa.csv.ReadOptions(
+                column_names=names, skip_rows=header.last_line, encoding=text.encoding, block_size=BLOCK_BYTES
+            ),
+            pa.csv.ParseOptions(
+                text.separator,
+                newlines_in_values=b'"' in text.data,
+                pad_short_rows=True,
+                invalid_row_handler=skip_if_empty,
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+        )
+    except pa.ArrowInvalid as error:
+        _check_quotes(text)
+        if row := next((row for row in text.rows_under(header) if len(row.cells) > len(names)), None):
+            raise InputError(
+                f"{text.path}, line {row.line}: {len(row.cells)} cells, but the header on line {header.line} has "
+                f"{len(names)}.\nIf a cell holds {text.separator!r}, put that cell in double quotes."
+            ) from None
+        raise InputError(f"{text.path} cannot be read as a table: {error}") from None
+    return pa.table([column.fill_null("") for column in cells.columns], names)
+
+
+def _has_line_breaks(cells: pa.Table) -> bool:
+    contents = (chunk.buffers()[2].to_pybytes() for column in cells.columns for chunk in column.chunks if len(chunk))
+    return any(b"\n" in content or b"\r" in content for content in contents)
+
+
+def _check_quotes(text: Text) -> None:
+    """Refuse a stray quote that would swallow the following lines, and their records, into one cell."""
+    reader, done = csv.reader(text.lines(), delimiter=text.separator, strict=True), 0
+    while True:
+        try:
+            for _ in reader:
+                done = reader.line_num
+            return
+        except csv.Error as error:
+            if reader.line_num > done + 1 or "end of data" in str(error):
+                raise InputError(
+                    f"{text.path}, line {done + 1}: a cell starts with a double quote that is not closed.\n"
+                    'Close it or remove it. A quote inside a quoted cell is written twice: "".'
+                ) from None
+            done = reader.line_num
+
+
+def _repeats(header: Row, cells: pa.Table) -> np.typing.NDArray[np.bool_]:
+    """Which rows are the header again, as where files were joined. In a single column there is no telling."""
+    same = np.full(cells.num_rows, header.filled > 1)
+    for column, name in zip(cells.columns, header.cells, strict=False):
+        if not same.any():
+            break
+        same &= np.asarray(pc.equal(column, name))
+    return same

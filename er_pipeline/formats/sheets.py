@@ -1,0 +1,61 @@
+"""What every reader returns, and the rules for column names and empty rows that they share."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from er_pipeline.arrays import Bools
+from er_pipeline.errors import InputError, did_you_mean
+
+TEXT = pa.large_string()
+
+
+class Sheet(NamedTuple):
+    """One file's table. Every column is large_string, and no row is empty."""
+
+    cells: pa.Table
+    place: Callable[[int], str]  # where a person finds a row, such as "line 8"; may be slow, so only for messages
+
+
+def distinct_names(headers: Iterable[str]) -> list[str]:
+    """A name for each column: blank ones are numbered and repeats get a suffix. As in SQL, case tells none apart."""
+    wanted = [header.strip() or f"column_{position}" for position, header in enumerate(headers, 1)]
+    reserved = {name.casefold() for name in wanted}
+    names: dict[str, str] = {}
+    for stem in wanted:
+        name, number = stem, 1
+        while name.casefold() in names or (number > 1 and name.casefold() in reserved):
+            number += 1
+            name = f"{stem}_{number}"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def find_column(cells: pa.Table, name: str, where: object) -> str:
+    """The table's own spelling of a column that the user named."""
+    spellings: dict[str, str] = {column.casefold(): column for column in cells.column_names}
+    if found := spellings.get(name.strip().casefold()):
+        return found
+    raise InputError(f'{where} has no column "{name}". {did_you_mean(name, cells.column_names)}')
+
+
+def trimmed(column: pa.ChunkedArray) -> pa.Array:
+    """The cells without the spaces around them, and "" for null."""
+    return pc.utf8_trim_whitespace(column.fill_null("")).combine_chunks()
+
+
+def is_blank(column: pa.ChunkedArray) -> Bools:
+    return np.asarray(pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column)).fill_null(True))
+
+
+def filled_rows(cells: pa.Table) -> Bools:
+    """Which rows hold anything."""
+    filled = np.zeros(cells.num_rows, np.bool_)
+    for column in cells.columns:
+        if filled.all():
+            break
+        filled |= ~is_blank(column)
+    return filled

@@ -1,0 +1,69 @@
+"""The `raw_records` stage: all sources as one table."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+from er_pipeline.arrays import scramble
+from er_pipeline.errors import InputError
+from er_pipeline.formats.reading import naming_failures, read_sheet
+from er_pipeline.formats.records import RawRecords, Records, Source
+from er_pipeline.settings.model import SourceSettings
+
+
+def content_hash(sources: Mapping[str, SourceSettings], folder: Path) -> str:
+    """Changes when the bytes of any source do."""
+    whole = xxhash.xxh3_128()
+    for source in sources.values():
+        path = source_path(source, folder)
+        with naming_failures(path), path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, xxhash.xxh3_128).digest())  # type: ignore[arg-type]
+    return whole.hexdigest()
+
+
+def source_path(source: SourceSettings, folder: Path) -> Path:
+    return (folder / source.path).resolve()
+
+
+def read_records(sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
+    """Columns whose names differ only in case or order line up, spelled as in the first source that has them."""
+    # These bring numba, which `content_hash` can do without.
+    from er_pipeline.formats.hashing import hash_texts
+    from er_pipeline.formats.record_ids import Ordered, given_ids, hashed_ids
+
+    if not sources:
+        raise InputError("There are no sources. Name a file to resolve.")
+    spellings: dict[str, str] = {}
+    tables: dict[str, pa.Table] = {}
+    ordered: dict[str, Ordered] = {}
+    for name, source in sources.items():
+        path = source_path(source, folder)
+        sheet = read_sheet(path)
+        cells = sheet.cells
+        if not cells.num_rows:
+            raise InputError(f"{path} has column names but no records under them.")
+        ids, rows = given_ids(sheet, source.id, path) if source.id else hashed_ids(cells, source.identified_by, path)
+        ordered[name] = Ordered(ids, rows + sum(map(len, tables.values())))
+        tables[name] = cells.rename_columns([spellings.setdefault(own.casefold(), own) for own in cells.column_names])
+
+    names = sorted(sources)
+    numbers = np.repeat(np.arange(len(names), dtype=np.int16), [len(tables[name]) for name in names])
+    ids = pa.concat_arrays([ordered[name].ids for name in names])
+    return RawRecords(
+        cells=pa.concat_tables(tables.values(), promote_options="default").combine_chunks(),
+        records=Records(
+            source=numbers,
+            record_id=ids,
+            row=np.concatenate([ordered[name].rows for name in names], dtype=np.int32),
+            # By the source's number and not its name, so that a copy of a file under another name groups alike.
+            draw=scramble(hash_texts(ids) + numbers.astype(np.uint64)),
+        ),
+        sources=tuple(
+            Source(name, tuple(tables[name].column_names), sources[name].duplicate_free or sources[name].reference)
+            for name in names
+        ),
+    )
