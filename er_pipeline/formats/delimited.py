@@ -129,7 +129,7 @@ def _parse(text: Text, header: Row, names: list[str]) -> pa.Table:
                 column_names=names, skip_rows=header.last_line, encoding=text.encoding, block_size=BLOCK_BYTES
             ),
             pa.csv.ParseOptions(
-                text.separator,
+                delimiter=text.separator,
                 newlines_in_values=b'"' in text.data,
                 pad_short_rows=True,
                 invalid_row_handler=skip_if_empty,
