@@ -67,9 +67,18 @@ def replace_with_temporary(path: Path) -> None:
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
     """A read-only connection to `path` as it is now, even if this process holds an older file of that name open."""
-    with connect() as connection:
-        _attach(connection, path, "READ_ONLY")
+    with connect() as connection, attached(connection, path):
         yield connection
+
+
+@contextmanager
+def attached(connection: Connection, path: Path) -> Iterator[None]:
+    """Like `reading`, on a connection from `connect`. Opening one takes ten times as long as attaching a file."""
+    _attach(connection, path, "READ_ONLY")
+    try:
+        yield
+    finally:
+        connection.execute("USE memory; DETACH file")
 
 
 def _attach(connection: Connection, path: Path, options: str) -> None:
