@@ -1,6 +1,8 @@
 """The `[fields]` section."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from er_pipeline.settings.section import Section
 
@@ -27,6 +29,8 @@ type Role = Literal[
 # Comparison keeps one bit per field in a 64-bit word.
 MAX_FIELDS = 64
 
+_TYPES_OF_OPTION = {"day_first": ("date",), "decimal": ("number", "ordinal"), "order": ("ordinal",)}
+
 
 class FieldSettings(Section):
     type: FieldType
@@ -35,3 +39,16 @@ class FieldSettings(Section):
     """What the field says about a person or a place. Roles tell relatives at one address apart."""
     missing: tuple[str, ...] = ()
     """Values that mean "not known", besides the placeholders that are recognised anyway."""
+    day_first: bool | None = None
+    """For a date: whether 03/04/2001 is the 3rd of April. Left out, the column's other dates decide."""
+    decimal: Literal[".", ","] | None = None
+    """For a number or an ordinal: the decimal sign. Left out, the column's other numbers decide."""
+    order: tuple[str, ...] = ()
+    """For an ordinal that is not a number: its values, lowest first."""
+
+    @model_validator(mode="after")
+    def _options_suit_the_type(self) -> Self:
+        for key, types in _TYPES_OF_OPTION.items():
+            if getattr(self, key) not in (None, ()) and self.type not in (*types, "ignore"):
+                raise ValueError(f'{key} has no effect on the type "{self.type}". Remove it, or use "{types[0]}".')
+        return self

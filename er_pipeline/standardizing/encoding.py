@@ -1,0 +1,170 @@
+"""The `standardized_features` stage: from cells to codes, cleaning each distinct value once."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from er_pipeline.arrays import Bools, Floats, Ints, Ragged, starts_of
+from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.formats.records import RawRecords, Records
+from er_pipeline.kernels import in_threads, kernel
+from er_pipeline.settings.fields import MAX_FIELDS, FieldSettings
+from er_pipeline.standardizing.cleaning import clean
+from er_pipeline.standardizing.placeholders import frequent_placeholders, is_individual, known_placeholders
+from er_pipeline.standardizing.spellings import Spellings
+from er_pipeline.standardizing.tables import MISSING, Encoded, Field, Standardized, Tokens, Values
+from er_pipeline.standardizing.text import among, blank, flags, lengths, texts_of
+
+
+class _Column(NamedTuple):
+    """One field: its distinct values in order of first use, and each record's position among them."""
+
+    text: pa.Array
+    records: Ints
+    number: Floats
+    codes: Ints
+
+    def without(self, dropped: Bools) -> _Column:
+        if not dropped.any():
+            return self
+        kept = ~dropped
+        # The extra entry at the end is where MISSING, as an index, looks.
+        renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, MISSING), MISSING).astype(np.int32)
+        return _Column(self.text.filter(kept), self.records[kept], self.number[kept], renumbered[self.codes])
+
+
+def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standardized:
+    """Clean the fields that are evidence, and give each record the codes of its values."""
+    evidence = _evidence(fields, raw.cells.column_names)
+    columns = in_threads(lambda name: _encode(raw.cells[name], raw.records, evidence[name]), evidence)
+    columns = _without_frequent_placeholders(columns, list(evidence.values()))
+
+    starts = starts_of(np.array([len(column.text) for column in columns])).tolist()
+    codes = np.empty((len(raw.records), len(columns)), np.int32)
+    for index, column in enumerate(columns):
+        codes[:, index] = np.where(column.codes == MISSING, MISSING, column.codes + starts[index])
+    token_text, tokens = _tokenize([column.text for column in columns])
+    holders = np.zeros((len(token_text), 2), np.int32)
+    _count_holders(codes, tokens, holders)
+    return Standardized(
+        values=Values(
+            text=pa.concat_arrays([column.text for column in columns]),
+            records=np.concatenate([column.records for column in columns], dtype=np.int32),
+            number=np.concatenate([column.number for column in columns]),
+            tokens=tokens,
+        ),
+        tokens=Tokens(token_text, holders[:, 0].copy()),
+        records=Encoded(codes, raw.records.source, raw.records.draw),
+        fields=tuple(
+            Field(name, settings.type, settings.role, start, stop)
+            for (name, settings), (start, stop) in zip(evidence.items(), pairwise(starts), strict=True)
+        ),
+        duplicate_free=tuple(source.duplicate_free for source in raw.sources),
+    )
+
+
+def _evidence(fields: Mapping[str, FieldSettings], columns: Sequence[str]) -> dict[str, FieldSettings]:
+    evidence = {name: settings for name, settings in fields.items() if settings.type != "ignore"}
+    for name in evidence:
+        if name not in columns:
+            raise InputError(f'er.toml, [fields]: no source has a column "{name}". {did_you_mean(name, columns)}')
+    if not evidence:
+        raise InputError(
+            "No column is left to match records on: each is an id, empty or ignored.\n"
+            f'Under [fields] in er.toml, give a type other than "ignore" to one of: {", ".join(columns)}.'
+        )
+    if len(evidence) > MAX_FIELDS:
+        raise InputError(
+            f"er.toml, [fields]: {len(evidence)} columns are evidence, and the limit is {MAX_FIELDS}.\n"
+            'Set type = "ignore" for those that say least about identity.'
+        )
+    return evidence
+
+
+def _encode(cells: pa.ChunkedArray, records: Records, settings: FieldSettings) -> _Column:
+    spellings, spelling_of = _spellings(cells, records)
+    cleaned = clean(spellings, settings)
+    text = cleaned.text
+    if settings.missing:
+        text = blank(text, _declared_missing(spellings.text, text, settings))
+    values = text.dictionary_encode()
+    text, value_of = values.dictionary, np.asarray(values.indices)
+    number = np.full(len(text), np.nan)
+    if cleaned.number is not None:
+        parsed = ~np.isnan(cleaned.number)
+        number[value_of[parsed]] = cleaned.number[parsed]
+    codes = value_of[spelling_of]
+    counts = np.bincount(codes, minlength=len(text)).astype(np.int32)
+    empty = lengths(text) == 0
+    counts[empty] = 0
+    return _Column(text, counts, number, codes).without(empty | known_placeholders(text, counts, settings))
+
+
+def _spellings(cells: pa.ChunkedArray, records: Records) -> tuple[Spellings, Ints]:
+    """Arrow numbers values by first use, so encoding in the records' order makes the input's order irrelevant."""
+    ordered = cells.cast(pa.large_string()).combine_chunks().take(records.row).fill_null("")
+    bounds = starts_of(np.bincount(records.source, minlength=1))
+    sources = [ordered[start:stop].dictionary_encode() for start, stop in pairwise(bounds)]
+    sizes = np.array([len(source.dictionary) for source in sources])
+    text = pa.concat_arrays([source.dictionary for source in sources])
+    positions = [
+        np.asarray(source.indices) + int(start) for source, start in zip(sources, starts_of(sizes), strict=False)
+    ]
+    return Spellings(text, np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)), np.concatenate(positions)
+
+
+def _declared_missing(typed: pa.Array, cleaned: pa.Array, settings: FieldSettings) -> Bools:
+    """The spellings that `missing` lists, and all others that clean to the same text."""
+    declared = texts_of(settings.missing)
+    literal = flags(pc.is_in(pc.utf8_trim_whitespace(typed), declared))
+    # A declared 01/02/1900 is read as its column reads it, if it occurs there.
+    absent = declared.filter(pc.invert(pc.is_in(declared, typed.filter(literal))))
+    return among(cleaned, cleaned.filter(literal).to_pylist() + clean(Spellings.of(absent), settings).text.to_pylist())
+
+
+def _without_frequent_placeholders(columns: list[_Column], fields: list[FieldSettings]) -> list[_Column]:
+    naming = [
+        column
+        for column, field in zip(columns, fields, strict=True)
+        if is_individual(field) or field.type in ("person_name", "organisation")
+    ]
+
+    def sift(column: _Column) -> _Column:
+        witnesses = (other.codes for other in naming if other is not column)
+        dropped = np.zeros(len(column.text), np.bool_)
+        dropped[frequent_placeholders(column.codes, column.records, witnesses)] = True
+        return column.without(dropped)
+
+    return [sift(column) if is_individual(field) else column for column, field in zip(columns, fields, strict=True)]
+
+
+def _tokenize(texts: list[pa.Array]) -> tuple[pa.Array, Ragged]:
+    """The distinct words of all fields in order of first use, and each value's words as positions among them."""
+
+    def split(text: pa.Array) -> tuple[Ints, pa.DictionaryArray]:
+        lists = pc.split_pattern(text, " ")
+        return np.diff(lists.offsets), lists.flatten().dictionary_encode()
+
+    sizes, by_field = zip(*in_threads(split, texts), strict=True)
+    pooled = pa.chunked_array(by_field).unify_dictionaries()
+    items = np.concatenate([np.asarray(field.indices) for field in pooled.chunks], dtype=np.int32)
+    return pooled.chunk(0).dictionary, Ragged(starts_of(np.concatenate(sizes)), items)
+
+
+@kernel
+def _count_holders(codes: Ints, tokens: Ragged, holders: Ints) -> None:
+    """holders[token] is (records that hold it, the last of them + 1); side by side, they cost one cache miss."""
+    for record in range(codes.shape[0]):
+        for field in range(codes.shape[1]):
+            value = codes[record, field]
+            if value == MISSING:
+                continue
+            for position in range(tokens.starts[value], tokens.starts[value + 1]):
+                token = tokens.items[position]
+                if holders[token, 1] != record + 1:
+                    holders[token, 0] += 1
+                    holders[token, 1] = record + 1
