@@ -25,6 +25,11 @@ class Ragged(NamedTuple):
     def row(self, index: int) -> NDArray[Any]:
         return self.items[self.starts[index] : self.starts[index + 1]]
 
+    def take(self, rows: Ints) -> Ragged:
+        sizes = self.starts[rows + 1] - self.starts[rows]
+        starts = starts_of(sizes)
+        return Ragged(starts, self.items[np.repeat(self.starts[rows] - starts[:-1], sizes) + np.arange(starts[-1])])
+
 
 def starts_of(sizes: Ints) -> Ints:
     """Where each of consecutive runs of these sizes starts, and where the last one ends."""

@@ -1,0 +1,150 @@
+"""Kernels on lists of keys per record and lists of members per block. All items are int32."""
+
+import numpy as np
+
+from er_pipeline.arrays import Bools, Ints, Ragged, starts_of
+from er_pipeline.kernels import kernel
+
+
+def joined(parts: list[Ragged]) -> Ragged:
+    """The rows of all parts, one part after another."""
+    if len(parts) == 1:
+        return parts[0]
+    return Ragged(starts_of(np.concatenate([p.sizes for p in parts])), np.concatenate([p.items for p in parts]))
+
+
+def chosen_rows(lists: Ragged, chosen: Bools) -> Ragged:
+    sizes = lists.sizes
+    return Ragged(starts_of(sizes[chosen]), lists.items[np.repeat(chosen, sizes)])
+
+
+def transposed(lists: Ragged, width: int, rows: Bools | None = None) -> Ragged:
+    """For each item below `width`, the rows that hold it, ascending. Only `rows` take part, if given."""
+    rows = np.ones(len(lists.starts) - 1, np.bool_) if rows is None else rows
+    return Ragged(*_transpose(lists.starts, lists.items, rows, np.zeros(width + 2, np.int64)))
+
+
+@kernel
+def _transpose(starts: Ints, items: Ints, rows: Bools, places: Ints) -> tuple[Ints, Ints]:
+    """A counting sort. `places` has two spare cells, so that the cursors end up as the starts."""
+    for row in range(len(rows)):
+        if rows[row]:
+            for at in range(starts[row], starts[row + 1]):
+                places[items[at] + 2] += 1
+    for item in range(2, len(places)):
+        places[item] += places[item - 1]
+    holders = np.empty(places[-1], np.int32)
+    for row in range(len(rows)):
+        if rows[row]:
+            for at in range(starts[row], starts[row + 1]):
+                holders[places[items[at] + 1]] = row
+                places[items[at] + 1] += 1
+    return places[:-1], holders
+
+
+def rarest(lists: Ragged, frequency: Ints, most: int) -> Ragged:
+    """Per row, its `most` rarest distinct items. An item with a frequency below two pairs nothing and is dropped."""
+    starts, items = np.zeros(len(lists.starts), np.int64), np.empty(len(lists.items) + 1, np.int32)
+    _keep_rarest(lists.starts, lists.items, frequency.astype(np.int32, copy=False), most, starts, items)
+    return Ragged(starts, items[: starts[-1]])
+
+
+@kernel
+def _keep_rarest(starts: Ints, items: Ints, frequency: Ints, most: int, kept_starts: Ints, kept: Ints) -> None:
+    """An insertion sort by frequency into `kept`, which needs one spare cell."""
+    for row in range(len(starts) - 1):
+        first = end = kept_starts[row]
+        for at in range(starts[row], starts[row + 1]):
+            item = items[at]
+            if frequency[item] < 2:
+                continue
+            place, new = end, True
+            for other in range(end - 1, first - 1, -1):
+                new = new and kept[other] != item
+                if frequency[kept[other]] > frequency[item]:
+                    place = other
+            if new:
+                for other in range(end, place, -1):
+                    kept[other] = kept[other - 1]
+                kept[place] = item
+                end = min(end + 1, first + most)
+        kept_starts[row + 1] = end
+
+
+def keys_of_records(codes: Ints, columns: Ints, shifts: Ints, of_value: Ragged, width: int) -> Ragged:
+    """Each record's distinct keys. Its value in `columns[i]` is row `code - shifts[i]` of `of_value`."""
+    starts, last_holder = np.zeros(len(codes) + 1, np.int64), np.full(width, -1, np.int32)
+    items = _gather(codes, columns, shifts, of_value.starts, of_value.items, last_holder, starts)
+    return Ragged(starts, items[: starts[-1]])
+
+
+@kernel
+def _gather(
+    codes: Ints, columns: Ints, shifts: Ints, value_starts: Ints, value_keys: Ints, last_holder: Ints, starts: Ints
+) -> Ints:
+    room = 0
+    for record in range(len(codes)):
+        for i in range(len(columns)):
+            if codes[record, columns[i]] >= 0:
+                value = codes[record, columns[i]] - shifts[i]
+                room += value_starts[value + 1] - value_starts[value]
+    keys, end = np.empty(room, np.int32), 0
+    for record in range(len(codes)):
+        for i in range(len(columns)):
+            if codes[record, columns[i]] >= 0:
+                value = codes[record, columns[i]] - shifts[i]
+                for at in range(value_starts[value], value_starts[value + 1]):
+                    if last_holder[value_keys[at]] != record:
+                        last_holder[value_keys[at]] = record
+                        keys[end] = value_keys[at]
+                        end += 1
+        starts[record + 1] = end
+    return keys
+
+
+@kernel
+def split(
+    parent_starts: Ints, parent_members: Ints, key_starts: Ints, keys: Ints, width: int, above_parent: bool,
+    first: int, stop: int,
+) -> tuple[Ints, Ints, Ints, Ints]:  # fmt: skip
+    """Split the blocks first:stop by their members' keys, which are below `width`.
+
+    Gives the parent, key and size of each piece of two or more records, and all their members. With `above_parent`
+    the keys are the parents' own numbers, and a pair of them is used in one order only.
+    """
+    room = 0
+    for at in range(parent_starts[first], parent_starts[stop]):
+        room += key_starts[parent_members[at] + 1] - key_starts[parent_members[at]]
+    pieces, members = np.empty((3, room // 2), np.int32), np.empty(room, np.int32)
+    found = np.empty((2, room), np.int32)
+    tally, place = np.zeros(width, np.int32), np.zeros(width, np.int64)
+    piece_count = end = 0
+    for parent in range(first, stop):
+        count = 0
+        for at in range(parent_starts[parent], parent_starts[parent + 1]):
+            record = parent_members[at]
+            for key_at in range(key_starts[record], key_starts[record + 1]):
+                key = keys[key_at]
+                if key > parent or not above_parent:
+                    found[0, count], found[1, count] = key, record
+                    tally[key] += 1
+                    count += 1
+        for at in range(count):
+            key = found[0, at]
+            if tally[key] == 1:
+                tally[key] = 0
+                continue
+            if tally[key] > 1:
+                pieces[0, piece_count], pieces[1, piece_count], pieces[2, piece_count] = parent, key, tally[key]
+                piece_count += 1
+                place[key] = end
+                end += tally[key]
+                tally[key] = 0
+            members[place[key]] = found[1, at]
+            place[key] += 1
+    return (
+        pieces[0, :piece_count].copy(),
+        pieces[1, :piece_count].copy(),
+        pieces[2, :piece_count].copy(),
+        members[:end].copy(),
+    )

@@ -1,0 +1,133 @@
+"""Average linkage on a sparse graph, in rounds in which groups that are each other's best choice merge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from er_pipeline.arrays import Floats, Hashes, Ints
+from er_pipeline.blocking.pruning import connected
+from er_pipeline.kernels import kernel
+
+# Between two groups, at least this many pairs count (or all, if there are fewer), the unscored ones as 0. One lucky
+# pair then cannot join two groups, and two large groups need not have every pair scored.
+QUORUM = 16
+# A group this large takes in all the small ones that choose it in one round; one each would take quadratic time.
+HUB = 64
+
+
+@dataclass(frozen=True)
+class Linkage:
+    cluster: Ints  # per record, the lowest record in its cluster
+    heights: Floats  # per merge, the mean score at which it happened
+    joined: Floats  # per merge, how many pairs it put together
+
+
+def link(
+    sides: Ints,
+    left: Ints,
+    right: Ints,
+    score: Floats,
+    threshold: float,
+    *,
+    quorum: int = QUORUM,
+    start: Ints | None = None,
+) -> Linkage:
+    """Merge groups while their mean score is above `threshold`. Each pair may be listed once.
+
+    Two records with the same side (from 0) never share a cluster, nor do those of a pair scored minus infinity.
+    `start` gives groups that are merged beforehand, as the lowest record of each.
+    """
+    cluster = np.arange(len(sides), dtype=np.int32) if start is None else start.copy()
+    a, b = (left, right) if start is None else (start[left], start[right])
+    strong = score > threshold
+    # No mean exceeds its largest term, so groups can form only along strong edges.
+    component = connected(len(sides), a[strong], b[strong])
+    inside = component[a] == component[b]
+    sources = np.zeros(len(sides), np.uint64)
+    bound = np.flatnonzero(sides >= 0)
+    np.bitwise_or.at(sources, cluster[bound], np.uint64(1) << sides[bound].astype(np.uint64))
+    merges = np.empty((2, len(sides)), np.float32)
+    ends = np.stack([a[inside], b[inside]], axis=1)
+    count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, ends,
+                   score[inside].astype(np.float64), threshold, quorum, merges)  # fmt: skip
+    return Linkage(cluster, merges[0, :count], merges[1, :count])
+
+
+@kernel
+def _merge(
+    parent: Ints, size: Ints, sources: Hashes, ends: Ints, total: Floats, threshold: float, quorum: int, merges: Floats
+) -> int:
+    """Each round adds up the edges between the same two groups, finds each group's best, and merges.
+
+    An edge is a row of `ends` with its `total` score and number of `pairs`. Edges with the same lower end are
+    chained through `head` and `following`, and `seen` finds the one with the same upper end.
+    """
+    record_count, edge_count, merge_count = len(parent), len(total), 0
+    pairs, following = np.ones(edge_count, np.int32), np.empty(edge_count, np.int32)
+    head, seen = np.full(record_count, -1, np.int32), np.full(record_count, -1, np.int32)
+    best, best_score = np.full(record_count, -1, np.int32), np.zeros(record_count, np.float64)
+    vetoed = np.zeros(record_count, np.bool_)
+    while True:
+        kept = 0
+        for edge in range(edge_count):
+            a, b = _root(parent, ends[edge, 0]), _root(parent, ends[edge, 1])
+            if a != b and pairs[edge]:
+                a, b = min(a, b), max(a, b)
+                ends[kept, 0], ends[kept, 1], total[kept], pairs[kept] = a, b, total[edge], pairs[edge]
+                following[kept], head[a] = head[a], kept
+                best[a] = best[b] = -1
+                kept += 1
+        edge_count = kept
+        for first in range(edge_count):
+            a = ends[first, 0]
+            edge = head[a]
+            while edge >= 0:
+                b = ends[edge, 1]
+                if seen[b] >= 0:
+                    total[seen[b]] += total[edge]
+                    pairs[seen[b]] += pairs[edge]
+                    pairs[edge] = 0
+                else:
+                    seen[b] = edge
+                edge = following[edge]
+            edge, head[a] = head[a], -1
+            while edge >= 0:
+                b = ends[edge, 1]
+                seen[b] = -1
+                if total[edge] == -np.inf:
+                    vetoed[a] = vetoed[b] = True
+                if pairs[edge] and not sources[a] & sources[b]:
+                    mean = total[edge] / max(pairs[edge], min(np.int64(size[a]) * size[b], quorum))
+                    # Ties go by a hash of the pair: by record number, equal scores would merge one pair per round.
+                    mean -= (np.int64(a) * 40503 + np.int64(b) * 2654435761) % 1048573 * 1e-15
+                    for one, other in ((a, b), (b, a)):
+                        if mean > threshold and (best[one] < 0 or mean > best_score[one]):
+                            best[one], best_score[one] = other, mean
+                edge = following[edge]
+
+        before = merge_count
+        for edge in range(edge_count):
+            a, b = ends[edge, 0], ends[edge, 1]
+            if not pairs[edge] or (best[a] != b and best[b] != a):
+                continue
+            small, large = (a, b) if size[a] < size[b] else (b, a)
+            joins_hub = best[small] == large and size[small] < HUB <= size[large] and not vetoed[small]
+            mutual = best[a] == b and best[b] == a
+            a, b = _root(parent, a), _root(parent, b)
+            if (mutual or joins_hub) and not sources[a] & sources[b]:
+                merges[0, merge_count], merges[1, merge_count] = best_score[small], np.float64(size[a]) * size[b]
+                merge_count += 1
+                parent[max(a, b)] = min(a, b)
+                size[min(a, b)], sources[min(a, b)] = size[a] + size[b], sources[a] | sources[b]
+        if merge_count == before:
+            break
+    for record in range(record_count):
+        parent[record] = parent[parent[record]]
+    return merge_count
+
+
+@kernel
+def _root(parent: Ints, record: int) -> int:
+    while parent[record] != record:
+        record = parent[record]
+    return record

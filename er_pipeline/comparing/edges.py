@@ -1,0 +1,79 @@
+"""The cheap comparison that every pair gets: edit similarity and common prefix, field by field."""
+
+import numpy as np
+
+from er_pipeline.arrays import Bytes, Ints, Ragged, text_bytes
+from er_pipeline.blocking.tables import Components
+from er_pipeline.comparing.tables import FULL, ComparedPairs, PairFeatures
+from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.standardizing.tables import Standardized
+
+# One machine word holds a bit per character.
+EDIT_CHARACTERS = 64
+PAIRS_PER_PARTITION = 50_000
+# Pairs whose texts are fetched together before any is compared, so that their cache misses overlap.
+BATCH = 64
+
+
+def compare_edges(components: Components, table: Standardized) -> PairFeatures:
+    return PairFeatures(compare_pairs(table, components.edges.left, components.edges.right))
+
+
+def compare_pairs(table: Standardized, left: Ints, right: Ints) -> ComparedPairs:
+    edit, prefix = np.zeros((2, len(left), len(table.fields)), np.uint8)
+    pairs = ComparedPairs(left.astype(np.int32, copy=False), right.astype(np.int32, copy=False), edit, prefix)
+    text = text_bytes(table.values.text)
+
+    def work(start: int, stop: int) -> None:
+        part = pairs.take(slice(start, stop))
+        _compare(table.records.codes, text, part.left, part.right, part.edit, part.prefix)
+
+    over_partitions(work, len(left), PAIRS_PER_PARTITION)
+    return pairs
+
+
+@kernel
+def _compare(codes: Ints, text: Ragged, left: Ints, right: Ints, edit: Bytes, prefix: Bytes) -> None:
+    """Optimal string alignment distance by Hyyrö's bit-parallel method: a swap of two letters is one edit.
+
+    Each row of `jobs` is a pair of unequal values: pair, field, then the start and length of either text.
+    """
+    letters, chars = np.zeros(256, np.uint64), text.items
+    jobs = np.empty((BATCH * codes.shape[1], 7), np.int64)
+    one = np.uint64(1)
+    for batch in range(0, len(left), BATCH):
+        count = 0
+        for pair in range(batch, min(batch + BATCH, len(left))):
+            for field in range(codes.shape[1]):
+                a, b = codes[left[pair], field], codes[right[pair], field]
+                jobs[count, 0], jobs[count, 1], jobs[count, 2], jobs[count, 4] = pair, field, a, b
+                count += (a >= 0) & (b >= 0) & (a != b)
+                edit[pair, field] = prefix[pair, field] = FULL * ((a >= 0) & (a == b))
+        for job in range(count):
+            a, b = jobs[job, 2], jobs[job, 4]
+            jobs[job, 2], jobs[job, 3] = text.starts[a], min(text.starts[a + 1] - text.starts[a], EDIT_CHARACTERS)
+            jobs[job, 4], jobs[job, 5] = text.starts[b], min(text.starts[b + 1] - text.starts[b], EDIT_CHARACTERS)
+        for job in range(count):
+            jobs[job, 6] = chars[jobs[job, 2]] == chars[jobs[job, 4]]
+        for job in range(count):
+            a, a_size, b, b_size, common = jobs[job, 2], jobs[job, 3], jobs[job, 4], jobs[job, 5], jobs[job, 6]
+            shorter = min(a_size, b_size)
+            while 0 < common < shorter and chars[a + common] == chars[b + common]:
+                common += 1
+            for at in range(a_size):
+                letters[chars[np.uint64(a + at)]] |= one << np.uint64(at)
+            up, down, diagonal, before = ~np.uint64(0), np.uint64(0), np.uint64(0), np.uint64(0)
+            distance, last = a_size, one << np.uint64(a_size - 1)
+            for at in range(b_size):
+                match = letters[chars[np.uint64(b + at)]]
+                diagonal = (((match & up) + up) ^ up) | match | down | (((~diagonal & match) << one) & before)
+                gain, loss = down | ~(diagonal | up), diagonal & up
+                distance += np.int64((gain & last) != 0) - np.int64((loss & last) != 0)
+                gain = (gain << one) | one
+                up, down, before = (loss << one) | ~(diagonal | gain), gain & diagonal, match
+            for at in range(a_size):
+                letters[chars[np.uint64(a + at)]] = 0
+            # Only equal values reach FULL, also where they differ beyond the characters compared.
+            alike = 1 + int((FULL - 1) * (1 - distance / max(a_size, b_size)) + 0.5)
+            edit[jobs[job, 0], jobs[job, 1]] = min(alike, FULL - 1)
+            prefix[jobs[job, 0], jobs[job, 1]] = 1 + int((FULL - 1) * common / shorter + 0.5)

@@ -1,0 +1,115 @@
+"""Similarities as the numbers that a model weighs. Every one is 0 where a value is missing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from er_pipeline.arrays import Floats, Ints
+from er_pipeline.comparing import terms
+from er_pipeline.comparing.edges import compare_pairs
+from er_pipeline.comparing.statistics import Statistics, statistics_of
+from er_pipeline.comparing.tables import FULL, ComparedPairs
+from er_pipeline.comparing.terms import CODE, GRAM, LEFT, LEFT_FOUND, RIGHT, RIGHT_FOUND, SHARED, WORD
+from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.standardizing.tables import Standardized
+
+CHEAP = ("present", "edit", "prefix", "rare_equal", "near")
+COSTLY = (
+    "gram_cosine",
+    "gram_containment",
+    "word_cosine",
+    "word_containment",
+    "shared_words",
+    "code_containment",
+    "both_have_codes",
+    "found_anywhere",
+)
+MEASURES = CHEAP + COSTLY
+PRESENT, EDIT, PREFIX, RARE_EQUAL, NEAR = range(len(CHEAP))
+GRAM_COSINE, GRAM_CONTAINMENT, WORD_COSINE, WORD_CONTAINMENT, SHARED_WORDS, CODES, HAS_CODES, FOUND = range(
+    len(CHEAP), len(MEASURES)
+)
+# The whole record has no edit distance or prefix; its two vector cosines stand in those places.
+GRAM_VECTOR, WORD_VECTOR = EDIT, PREFIX
+PAIRS_PER_PARTITION = 4_000
+
+
+@dataclass(frozen=True)
+class Comparer:
+    table: Standardized
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return statistics_of(self.table)
+
+    def compare(self, left: Ints, right: Ints) -> ComparedPairs:
+        return compare_pairs(self.table, left, right)
+
+    def cheap(self, pairs: ComparedPairs, out: Floats | None = None) -> Floats:
+        """[pairs, fields, CHEAP]"""
+        if out is None:
+            out = np.zeros((len(pairs), len(self.table.fields), len(CHEAP)), np.float32)
+        _cheap(
+            self.table.records.codes,
+            self.statistics.rarity,
+            self.table.values.number,
+            pairs.left,
+            pairs.right,
+            pairs.edit,
+            pairs.prefix,
+            out,
+        )
+        return out
+
+    def full(self, pairs: ComparedPairs) -> Floats:
+        """[pairs, fields and then the whole record, MEASURES]"""
+        rows, statistics = len(self.table.fields) + 1, self.statistics
+        out = np.zeros((len(pairs), rows, len(MEASURES)), np.float32)
+
+        def work(start: int, stop: int) -> None:
+            part = pairs.take(slice(start, stop))
+            sums, products = np.zeros((len(part), rows, 3, 5), np.float32), np.zeros((len(part), 2, 3), np.float32)
+            terms.overlap(statistics.terms, part.left, part.right, sums, products)
+            _costly(sums, products, float(np.log(statistics.population)), self.cheap(part, out[start:stop]))
+
+        over_partitions(work, len(pairs), PAIRS_PER_PARTITION)
+        return out
+
+
+@kernel
+def _cheap(
+    codes: Ints, rarity: Floats, number: Floats, left: Ints, right: Ints, edit: Floats, prefix: Floats, out: Floats
+) -> None:
+    for pair in range(len(left)):
+        for field in range(codes.shape[1]):
+            if edit[pair, field]:
+                out[pair, field, PRESENT] = 1
+                out[pair, field, EDIT] = (edit[pair, field] - 1) * (1 / (FULL - 1))
+                out[pair, field, PREFIX] = (prefix[pair, field] - 1) * (1 / (FULL - 1))
+                a, b = codes[left[pair], field], codes[right[pair], field]
+                if a == b:
+                    out[pair, field, RARE_EQUAL] = rarity[a]
+                low, high = min(number[a], number[b]), max(number[a], number[b])
+                if low > 0 and high > 0:
+                    out[pair, field, NEAR] = low / high
+
+
+@kernel
+def _costly(sums: Floats, products: Floats, log_population: float, out: Floats) -> None:
+    tiny = np.float32(1e-9)
+    for pair in range(len(sums)):
+        for field in range(sums.shape[1]):
+            of, measures = sums[pair, field], out[pair, field]
+            for kind, place in ((GRAM, GRAM_COSINE), (WORD, WORD_COSINE)):
+                measures[place] = of[kind, SHARED] / (np.sqrt(of[kind, LEFT] * of[kind, RIGHT]) + tiny)
+                measures[place + 1] = of[kind, SHARED] / (min(of[kind, LEFT], of[kind, RIGHT]) + tiny)
+            measures[SHARED_WORDS] = np.log1p(of[WORD, SHARED] / log_population)
+            fewer_codes = min(of[CODE, LEFT], of[CODE, RIGHT])
+            measures[CODES], measures[HAS_CODES] = of[CODE, SHARED] / (fewer_codes + tiny), fewer_codes > 0
+            measures[FOUND] = max(
+                of[GRAM, LEFT_FOUND] / (of[GRAM, LEFT] + tiny), of[GRAM, RIGHT_FOUND] / (of[GRAM, RIGHT] + tiny)
+            )
+        for kind, place in ((GRAM, GRAM_VECTOR), (WORD, WORD_VECTOR)):
+            product = products[pair, kind]
+            out[pair, -1, place] = product[SHARED] / (np.sqrt(product[LEFT] * product[RIGHT]) + tiny)

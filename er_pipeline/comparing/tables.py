@@ -1,0 +1,27 @@
+"""The `pair_features` table."""
+
+from dataclasses import dataclass
+
+from er_pipeline.arrays import Bytes, Ints
+from er_pipeline.storage.tables import Table
+
+# A similarity in 0-1 is stored as a byte from 1 to FULL; 0 means that a value is missing.
+FULL = 255
+
+
+@dataclass(frozen=True)
+class ComparedPairs(Table):
+    """The cheap similarities of each pair, one per field. The costly ones are computed where a model asks for them."""
+
+    left: Ints  # int32
+    right: Ints  # int32
+    edit: Bytes  # [pairs, fields]: 1 - edit distance / longer length
+    prefix: Bytes  # [pairs, fields]: common prefix / shorter length
+
+    def take(self, rows: Ints | slice) -> ComparedPairs:
+        return ComparedPairs(self.left[rows], self.right[rows], self.edit[rows], self.prefix[rows])
+
+
+@dataclass(frozen=True)
+class PairFeatures:
+    pairs: ComparedPairs
