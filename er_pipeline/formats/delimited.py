@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +15,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from er_pipeline.arrays import Bools
 from er_pipeline.errors import InputError
-from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, is_blank
+from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, holds_any, is_blank
 
 SEPARATORS = (",", ";", "\t", "|")
 HEAD_ROWS = 50  # enough to outnumber any title, and few enough to judge in milliseconds
@@ -70,7 +71,7 @@ def read_delimited(path: Path) -> Sheet:
     cells = (
         _parse(text, header, names) if head[-1] != header else pa.table({name: pa.array([], TEXT) for name in names})
     )
-    if b'"' in text.data and (header.last_line > header.line or _has_line_breaks(cells)):
+    if b'"' in text.data and (header.last_line > header.line or holds_any(cells, "\r\n")):
         _check_quotes(text)
 
     filled = filled_rows(cells)
@@ -100,7 +101,7 @@ def _open(path: Path) -> Text:
 def _find_header(head: list[Row]) -> Row:
     """The first row that is not a title. A title fills few of the table's columns."""
     usual = sorted(row.filled for row in head)[len(head) * 3 // 4]
-    for row, following in zip(head, head[1:], strict=False):
+    for row, following in pairwise(head):
         stands_apart = following.line > row.last_line + 1
         is_title = row.filled * 2 <= usual or (row.filled == 2 < usual and stands_apart)
         if usual == 2 and not stands_apart:
@@ -147,11 +148,6 @@ def _parse(text: Text, header: Row, names: list[str]) -> pa.Table:
     return pa.table([column.fill_null("") for column in cells.columns], names)
 
 
-def _has_line_breaks(cells: pa.Table) -> bool:
-    contents = (chunk.buffers()[2].to_pybytes() for column in cells.columns for chunk in column.chunks if len(chunk))
-    return any(b"\n" in content or b"\r" in content for content in contents)
-
-
 def _check_quotes(text: Text) -> None:
     """Refuse a stray quote that would swallow the following lines, and their records, into one cell."""
     reader, done = csv.reader(text.lines(), delimiter=text.separator, strict=True), 0
@@ -169,7 +165,7 @@ def _check_quotes(text: Text) -> None:
             done = reader.line_num
 
 
-def _repeats(header: Row, cells: pa.Table) -> np.typing.NDArray[np.bool_]:
+def _repeats(header: Row, cells: pa.Table) -> Bools:
     """Which rows are the header again, as where files were joined. In a single column there is no telling."""
     same = np.full(cells.num_rows, header.filled > 1)
     for column, name in zip(cells.columns, header.cells, strict=False):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools
+from er_pipeline.arrays import Bools, text_bytes
 from er_pipeline.errors import InputError, did_you_mean
 
 TEXT = pa.large_string()
@@ -59,3 +59,13 @@ def filled_rows(cells: pa.Table) -> Bools:
             break
         filled |= ~is_blank(column)
     return filled
+
+
+def holds_any(cells: pa.Table, characters: str) -> bool:
+    """Whether one of these ASCII characters is in any text. Searches the columns' bytes, not cell by cell."""
+    for chunk in (chunk for column in cells.columns if column.type == TEXT for chunk in column.chunks if len(chunk)):
+        starts, data = text_bytes(chunk)
+        content = data[starts[0] : starts[-1]].tobytes()
+        if any(character in content for character in characters.encode()):
+            return True
+    return False

@@ -1,0 +1,39 @@
+"""What must hold before a run is published. A failure is a fault of the program, never of the input."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from er_pipeline.arrays import Ints
+from er_pipeline.clustering.tables import Clusters
+from er_pipeline.entities.tables import Golden
+from er_pipeline.formats.records import RawRecords
+
+
+class GuardError(RuntimeError):
+    """A run would have broken a promise, and was not published."""
+
+
+def guard_inputs(raw: RawRecords, clusters: Clusters, golden: Golden | None) -> None:
+    records, count = raw.records, raw.cells.num_rows
+    cluster, confidence = clusters.records.cluster, clusters.records.confidence
+    _require(np.array_equal(np.sort(records.row), np.arange(count)), "every input row is one record")
+    # Records are sorted by source and id, so a repeat would be next to its twin.
+    same_id = np.asarray(pc.equal(records.record_id[1:], records.record_id[:-1]))
+    _require(not (same_id & (np.diff(records.source) == 0)).any(), "record ids are unique within a source")
+    _require(len(cluster) == count, "every record is in one cluster")
+    in_range = ((cluster >= 0) & (cluster <= np.arange(count))).all()
+    _require(in_range and (cluster[cluster] == cluster).all(), "a cluster is named after its lowest record")
+    _require(((confidence >= 0) & (confidence <= 1)).all(), "every confidence is a probability")
+    if golden:
+        lowest = np.flatnonzero(cluster == np.arange(count))
+        _require(np.array_equal(golden.origins.cluster, lowest), "every cluster has one golden record")
+
+
+def guard_ids(cluster: Ints, entity: Ints) -> None:
+    ids = entity[cluster == np.arange(len(cluster))]
+    _require((entity == entity[cluster]).all() and np.bincount(ids).max() == 1, "each cluster has an id of its own")
+
+
+def _require(holds: bool | np.bool_, promise: str) -> None:
+    if not holds:
+        raise GuardError(f'The check "{promise}" failed. Nothing was published, and earlier results are in place.')

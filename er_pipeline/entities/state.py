@@ -1,0 +1,49 @@
+"""The `state/` folder, which cannot be rebuilt, and its format version."""
+
+import json
+import os
+from pathlib import Path
+
+from er_pipeline.errors import InputError
+
+FORMAT = 1
+VERSION_FILE = "format.json"  # plain text, so that any release can read it whatever the other files have become
+
+
+def state_folder(project: Path) -> Path:
+    """Where the project's state is, or will be. State of a later release is refused before anything opens it."""
+    folder = project / "state"
+    path = folder / VERSION_FILE
+    try:
+        version = int(json.loads(path.read_bytes())["format"])
+    except FileNotFoundError:
+        return folder
+    except ValueError, KeyError, TypeError:
+        raise InputError(f"{path} is damaged. Restore {folder} from a backup.") from None
+    if version > FORMAT:
+        raise InputError(
+            f"{folder} has format {version}, and this release of er-pipeline reads up to format {FORMAT}.\n"
+            "Upgrade er-pipeline. The state has not been changed."
+        )
+    return folder
+
+
+def create_state(project: Path) -> None:
+    """Make the folder and its version file, unless they exist."""
+    path = state_folder(project) / VERSION_FILE
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        temporary = path.with_suffix(".tmp")
+        temporary.write_text(json.dumps({"format": FORMAT}) + "\n")
+        flush(temporary)
+        temporary.replace(path)
+
+
+def flush(path: Path) -> None:
+    """Make a file's content, or a folder's names, outlast a power cut."""
+    if os.name == "posix":  # Windows cannot open a folder
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
