@@ -30,8 +30,11 @@ PRESENT, EDIT, PREFIX, RARE_EQUAL, NEAR = range(len(CHEAP))
 GRAM_COSINE, GRAM_CONTAINMENT, WORD_COSINE, WORD_CONTAINMENT, SHARED_WORDS, CODES, HAS_CODES, FOUND = range(
     len(CHEAP), len(MEASURES)
 )
-# The whole record has no edit distance or prefix; its two vector cosines stand in those places.
-GRAM_VECTOR, WORD_VECTOR = EDIT, PREFIX
+# The whole record has measures of its own in place of the cheap ones.
+WHOLE_MEASURES = ("intercept", "gram_vector", "word_vector", "field_agreement", "", *COSTLY)
+INTERCEPT, GRAM_VECTOR, WORD_VECTOR, FIELD_AGREEMENT = range(4)
+# Field agreement is a weighted mean with this much weight on "no", so that one shared field is not a perfect score.
+DOUBT_WEIGHT = 3
 PAIRS_PER_PARTITION = 4_000
 
 
@@ -71,7 +74,13 @@ class Comparer:
             part = pairs.take(slice(start, stop))
             sums, products = np.zeros((len(part), rows, 3, 5), np.float32), np.zeros((len(part), 2, 3), np.float32)
             terms.overlap(statistics.terms, part.left, part.right, sums, products)
-            _costly(sums, products, float(np.log(statistics.population)), self.cheap(part, out[start:stop]))
+            _costly(
+                sums,
+                products,
+                statistics.weight,
+                float(np.log(statistics.population)),
+                self.cheap(part, out[start:stop]),
+            )
 
         over_partitions(work, len(pairs), PAIRS_PER_PARTITION)
         return out
@@ -96,7 +105,7 @@ def _cheap(
 
 
 @kernel
-def _costly(sums: Floats, products: Floats, log_population: float, out: Floats) -> None:
+def _costly(sums: Floats, products: Floats, weight: Floats, log_population: float, out: Floats) -> None:
     tiny = np.float32(1e-9)
     for pair in range(len(sums)):
         for field in range(sums.shape[1]):
@@ -113,3 +122,8 @@ def _costly(sums: Floats, products: Floats, log_population: float, out: Floats) 
         for kind, place in ((GRAM, GRAM_VECTOR), (WORD, WORD_VECTOR)):
             product = products[pair, kind]
             out[pair, -1, place] = product[SHARED] / (np.sqrt(product[LEFT] * product[RIGHT]) + tiny)
+        agreed, present = 0.0, float(DOUBT_WEIGHT)
+        for field in range(len(weight)):
+            agreed += weight[field] * (out[pair, field, GRAM_COSINE] + out[pair, field, GRAM_CONTAINMENT]) / 2
+            present += weight[field] * out[pair, field, PRESENT]
+        out[pair, -1, INTERCEPT], out[pair, -1, FIELD_AGREEMENT] = 1, agreed / present

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from er_pipeline.arrays import Bytes, Ints
 from er_pipeline.storage.tables import Table
 
@@ -20,6 +22,9 @@ class ComparedPairs(Table):
 
     def take(self, rows: Ints | slice) -> ComparedPairs:
         return ComparedPairs(self.left[rows], self.right[rows], self.edit[rows], self.prefix[rows])
+
+    def followed_by(self, more: ComparedPairs) -> ComparedPairs:
+        return ComparedPairs(*map(np.concatenate, zip(vars(self).values(), vars(more).values(), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,15 @@
+"""The probability that each record is placed rightly."""
+
+import numpy as np
+
+from er_pipeline.arrays import Floats, Ints
+
+
+def confidence_of(cluster: Ints, left: Ints, right: Ints, probability: Floats) -> Floats:
+    """For a record with mates, its mean probability with them. For one alone, the chance that its best pair is false."""
+    count, inside = len(cluster), cluster[left] == cluster[right]
+    ends, scores = np.concatenate([left[inside], right[inside]]), np.tile(probability[inside], 2)
+    pairs, best = np.bincount(ends, minlength=count), np.zeros(count, np.float32)
+    for end in (left, right):
+        np.maximum.at(best, end, probability)
+    return np.where(pairs, np.bincount(ends, scores, count) / np.maximum(pairs, 1), 1 - best).astype(np.float32)

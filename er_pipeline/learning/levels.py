@@ -1,0 +1,110 @@
+"""Fellegi-Sunter reasoning on levels of agreement: how much likelier is each among matches than by chance?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from er_pipeline.arrays import Bools, Bytes, Floats
+from er_pipeline.comparing.features import GRAM_CONTAINMENT, RARE_EQUAL, Comparer
+from er_pipeline.comparing.statistics import drawn
+from er_pipeline.comparing.tables import FULL, ComparedPairs
+from er_pipeline.learning.logistic import sigmoid
+from er_pipeline.learning.sample import Sample
+
+LEVEL_CUTS = (0.25, 0.4, 0.55, 0.7, 0.85, 0.999)
+LEVEL_NAMES = ("under 0.25", "0.25-0.4", "0.4-0.55", "0.55-0.7", "0.7-0.85", "0.85-1", "equal", "missing")
+EQUAL, ABSENT = 6, 7
+# An initial or a cut-off value agrees about this well.
+PREFIX_SIMILARITY = 0.71
+RANDOM_PAIRS = 12_000
+# Levels among true matches, before a table shows its own.
+USUAL_MATCH = np.array([0.1, 0.05, 0.03, 0.03, 0.06, 0.13, 0.6])
+# The share of a field's values that are taken to be replaced outright, however clean the first matches look.
+REPLACED = 0.25
+HOUSEHOLD_STEPS = 20
+
+_LEVEL_OF_BYTE = np.searchsorted(LEVEL_CUTS, (np.arange(FULL + 1) - 1) / (FULL - 1), side="right").astype(np.uint8)
+_LEVEL_OF_BYTE[0] = ABSENT
+_PREFIX_LEVEL = np.uint8(np.searchsorted(LEVEL_CUTS, PREFIX_SIMILARITY))
+
+
+def cheap_levels(edit: Bytes, prefix: Bytes) -> Bytes:
+    levels: Bytes = np.maximum(_LEVEL_OF_BYTE[edit], (prefix == FULL) * _PREFIX_LEVEL)
+    return levels
+
+
+def full_levels(pairs: ComparedPairs, features: Floats) -> Bytes:
+    """As `cheap_levels`, but a value that contains the other nearly agrees with it."""
+    contained = (1 + features[:, :-1, GRAM_CONTAINMENT] * (FULL - 3)).astype(np.uint8)
+    return cheap_levels(np.maximum(pairs.edit, contained * (pairs.edit > 0)), pairs.prefix)
+
+
+def shares(levels: Bytes, weight: Floats | None = None, prior: Floats | float = 0.5) -> Floats:
+    """[fields, levels]: each level's share among the pairs where the field is present."""
+    counts = np.array([np.bincount(column, weight, ABSENT + 1)[:ABSENT] for column in levels.T]) + prior
+    result: Floats = counts / counts.sum(axis=1, keepdims=True)
+    return result
+
+
+def log_ratio(match: Floats, chance: Floats) -> Floats:
+    """[fields, levels and ABSENT]"""
+    return np.pad(np.log(match / chance), ((0, 0), (0, 1))).astype(np.float32)
+
+
+def evidence(weights: Floats, levels: Bytes) -> Floats:
+    """[pairs, fields]"""
+    return weights[np.arange(len(weights)), levels]
+
+
+def random_pairs(comparer: Comparer) -> ComparedPairs:
+    records = drawn(comparer.table, RANDOM_PAIRS)
+    records = records[np.argsort(comparer.table.records.draw[records], stable=True)]
+    steps = np.arange(1, min(RANDOM_PAIRS // len(records) + 2, len(records)))
+    return comparer.compare(
+        np.tile(records, len(steps)), records[(np.arange(len(records)) + steps[:, None]).ravel() % len(records)]
+    )
+
+
+@dataclass(frozen=True)
+class Households:
+    """Tells one person from two who share a surname, an address and a phone."""
+
+    weights: Floats  # [fields, levels and ABSENT], 0 but for the personal fields
+    prior: float
+
+    def same_person(self, pairs: ComparedPairs) -> Floats:
+        personal = np.flatnonzero(self.weights.any(axis=1))
+        levels = cheap_levels(pairs.edit[:, personal], pairs.prefix[:, personal])
+        return sigmoid(evidence(self.weights[personal], levels).sum(axis=1) + np.float32(self.prior))
+
+
+def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Households | None:
+    """EM over the pairs that look alike: on personal fields, a housemate agrees no better than a stranger."""
+    fields = sample.comparer.table.fields
+    if not any(field.role in {"given_name", "birth_date"} for field in fields):
+        return None
+    personal = np.array([f.role in {"given_name", "birth_date", "personal_id"} or f.type == "email" for f in fields])
+    chance = shares(cheap_levels(strangers.edit, strangers.prefix))
+    levels = cheap_levels(sample.pairs.edit[alike], sample.pairs.prefix[alike]) | (~personal * np.uint8(ABSENT))
+    match, housemates = np.tile(USUAL_MATCH, (len(fields), 1)), 0.1
+    for _ in range(HOUSEHOLD_STEPS):
+        weights, prior = log_ratio(match, chance) * personal[:, None], float(np.log((1 - housemates) / housemates))
+        same = sigmoid(evidence(weights, levels).sum(axis=1) + prior)
+        housemates = min(((1 - same).sum() + 0.1) / (len(same) + 1), 0.95)
+        if personal.sum() > 1:  # one field alone cannot show which of its disagreements are slips
+            match = shares(levels, same, USUAL_MATCH * (10 + 0.1 * len(same)))
+    return Households(weights, prior)
+
+
+def second_opinion(sample: Sample, matches: Bools, strangers: ComparedPairs) -> Floats:
+    """Each pair's match probability, from levels counted among `matches` and the frequency of equal values."""
+    comparer, statistics = sample.comparer, sample.comparer.statistics
+    levels, chance = (
+        full_levels(sample.pairs, sample.features),
+        shares(full_levels(strangers, comparer.full(strangers))),
+    )
+    match = (1 - REPLACED) * shares(levels[matches]) + REPLACED * chance
+    by_frequency = np.log(match[:, EQUAL]) + sample.features[:, :-1, RARE_EQUAL] * np.log(statistics.population)
+    by_field = np.where(levels == EQUAL, by_frequency, evidence(log_ratio(match, chance), levels))
+    prior = np.log(matches.sum() / sample.share / (statistics.population**2 / 2))
+    return sigmoid(by_field @ statistics.redundancy + prior)
