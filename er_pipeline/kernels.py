@@ -8,9 +8,14 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import cast
+from typing import Any, cast
 
 import numba
+from llvmlite import ir
+from numba.extending import intrinsic
+
+# How many steps before their use scattered cells are prefetched.
+AHEAD = 8
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
@@ -20,6 +25,24 @@ def kernel[F: Callable[..., object]](function: F) -> F:
     calls only kernels of the same file.
     """
     return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(vector, index)` starts loading that cell, so that waits for memory overlap."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        pointer, word = ir.PointerType(ir.IntType(8)), ir.IntType(32)
+        call = builder.module.declare_intrinsic(
+            "llvm.prefetch", [pointer], ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        )
+        for_reading, keep_close, as_data = word(0), word(3), word(1)
+        builder.call(
+            call, [builder.bitcast(builder.gep(data, [arguments[1]]), pointer), for_reading, keep_close, as_data]
+        )
+
+    return numba.void(array, numba.int64), emit
 
 
 def thread_count() -> int:

@@ -6,8 +6,8 @@ import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints, Ragged
 from er_pipeline.blocking import lists
-from er_pipeline.blocking.tables import Blocks, Edges, Graph
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.blocking.tables import ROOT, Blocks, Edges, Graph
+from er_pipeline.kernels import AHEAD, kernel, over_partitions, prefetch
 
 RECORDS_PER_PARTITION = 25_000
 PAIRS_PER_PARTITION = 200_000
@@ -15,9 +15,10 @@ PAIRS_PER_PARTITION = 200_000
 SHORTLIST = 3
 # In a block that is too large even after splitting, a record meets the members these shares of the way round.
 # They are spread so that the links reach across sources and tie the whole block together.
-SPREAD = (0.5, 0.382, 0.236, 0.146, 0.618, 0.854)
+SPREAD = (0.0, 0.5, 0.382, 0.236)
 # An edge is packed into 64 bits for sorting: left, right, rank.
 RECORD_BITS, RANK_BITS = 28, 8
+SCORE_STEPS = 1 << 16
 
 
 class Index(NamedTuple):
@@ -38,12 +39,11 @@ def index_of(blocks: Blocks) -> Index:
 
 def build_graph(blocks: Blocks) -> Graph:
     count, tree, index = len(blocks.records), blocks.blocks, index_of(blocks)
-    nested = tree.parent >= 0
-    pieces = lists.transposed(tree.members, count, nested & tree.counts[tree.parent])
+    small, fallback = lists.transposed(tree.members, count, tree.small), smallest_large_block(blocks)
 
     def neighbours(start: int, stop: int) -> Ints:
         return _best_neighbours(
-            tree.members, index, pieces, blocks.records.side, blocks.max_block_size, blocks.max_neighbours, start, stop
+            tree.members, index, small, fallback, blocks.records.side, blocks.max_neighbours, start, stop
         )
 
     packed = np.concatenate(over_partitions(neighbours, count, min(RECORDS_PER_PARTITION, count // 4 + 1))).view(
@@ -59,6 +59,21 @@ def build_graph(blocks: Blocks) -> Graph:
         (pair % np.uint64(1 << RECORD_BITS)).astype(np.int32),
     )
     return Graph(Edges(left, right, *overlaps(index, left, right), rank), count, blocks.max_neighbours)
+
+
+def smallest_large_block(blocks: Blocks) -> Ints:
+    """Per record, the smallest of its blocks that are over the cap, or -1. Copies beyond number meet only there."""
+    tree, smallest = blocks.blocks, np.full(len(blocks.records), -1, np.int32)
+    large = np.flatnonzero(~tree.small & (tree.counts | tree.counts[tree.parent] & (tree.parent != ROOT)))
+    _stamp(tree.members, large[np.argsort(-tree.members.sizes[large], stable=True)], smallest)
+    return smallest
+
+
+@kernel
+def _stamp(members: Ragged, blocks: Ints, last_block: Ints) -> None:
+    for block in blocks:
+        for at in range(members.starts[block], members.starts[block + 1]):
+            last_block[members.items[at]] = block
 
 
 def overlaps(index: Index, left: Ints, right: Ints) -> tuple[Ints, Floats]:
@@ -78,102 +93,99 @@ def share_a_block(blocks: Blocks, left: Ints, right: Ints) -> Bools:
 
 @kernel
 def _overlaps(index: Index, left: Ints, right: Ints, weight: Ints, strength: Floats) -> None:
-    starts, blocks = index.counted.starts, index.counted.items
-    mine, marked = np.zeros(len(index.rarity), np.bool_), 0
+    """`mine` holds the rarity of each block that the left record is in, and 0 for the others."""
+    (starts, blocks), rarity, norm = index
+    mine, marked = np.zeros(len(rarity), np.float32), 0
     for pair in range(len(left)):
+        prefetch(starts, right[min(pair + 2 * AHEAD, len(left) - 1)])
+        prefetch(blocks, starts[right[min(pair + AHEAD, len(left) - 1)]])
         record, other = left[pair], right[pair]
         if pair == 0 or record != marked:
             for at in range(starts[marked], starts[marked + 1]):
-                mine[blocks[at]] = False
+                mine[blocks[at]] = 0
             for at in range(starts[record], starts[record + 1]):
-                mine[blocks[at]] = True
+                mine[blocks[at]] = rarity[blocks[at]]
             marked = record
         shared, total = 0, 0.0
         for at in range(starts[other], starts[other + 1]):
-            if mine[blocks[at]]:
-                shared += 1
-                total += index.rarity[blocks[at]]
-        weight[pair], strength[pair] = min(shared, 32767), total / (index.norm[record] * index.norm[other])
+            shared += mine[blocks[at]] > 0
+            total += mine[blocks[at]]
+        weight[pair], strength[pair] = min(shared, 32767), total / (norm[record] * norm[other])
 
 
 @kernel
-def _rank(records: Ints, scores: Floats, count: int, most: int, record: int, score: float) -> int:
-    """Put a record into the list of the best `most`, which has one spare cell. Gives the list's new length."""
-    place = count
-    while place and (scores[place - 1] < score or (scores[place - 1] == score and records[place - 1] > record)):
-        records[place], scores[place] = records[place - 1], scores[place - 1]
-        place -= 1
-    records[place], scores[place] = record, score
-    return min(count + 1, most)
+def _keep_best(scored: Ints, count: int, most: int) -> int:
+    """Move the `most` largest of the first `count` numbers to the front, in descending order."""
+    for at in range(1, count):
+        item, place = scored[at], min(at, most)
+        while place and scored[place - 1] < item:
+            scored[place] = scored[place - 1]
+            place -= 1
+        scored[place] = item
+    return min(count, most)
 
 
 @kernel
 def _best_neighbours(
-    members: Ragged, index: Index, pieces: Ragged, side: Ints, cap: int, most: int, start: int, stop: int
+    members: Ragged, index: Index, small: Ragged, fallback: Ints, side: Ints, most: int, start: int, stop: int
 ) -> Ints:
     """The packed edges from each of the records start:stop to its `most` best neighbours.
 
-    `hint` adds up, per record met, the rarity of the small blocks shared with it; `met` lists those records so
-    that `hint` can be cleared again.
+    `small` lists each record's blocks that are within the cap, and `fallback` its smallest other one, or -1.
+    `hint` adds up, per record met, the rarity of the small blocks shared with it. `met` lists those records, and
+    later packs a score above each, with the record's bits inverted so that ties go to the lower record.
     """
-    starts, blocks = index.counted.starts, index.counted.items
-    hint, met = np.zeros(len(side), np.float32), np.empty(len(side) + 1, np.int32)
-    mine = np.zeros(len(index.rarity), np.bool_)
-    room = SHORTLIST * most
-    listed, scores = np.empty(room + 1, np.int32), np.empty(room + 1, np.float64)
-    best = np.empty(most + 1, np.int32)
+    (starts, blocks), rarity, norm = index
+    (member_starts, member), (own_starts, own) = members, small
+    hint, met = np.zeros(len(side), np.float32), np.empty(len(side) + 1, np.int64)
+    mine, low_bits = np.zeros(len(rarity), np.float32), (1 << RECORD_BITS) - 1
     edges, edge_count = np.empty((stop - start) * most, np.int64), 0
     for record in range(start, stop):
-        met_count, smallest, smallest_size = 0, 0, len(side) + 1
-        for own in (index.counted, pieces):
-            for at in range(own.starts[record], own.starts[record + 1]):
-                block = own.items[at]
-                first, end = members.starts[block], members.starts[block + 1]
-                if end - first <= cap:
-                    for member in range(first, end):
-                        other = members.items[member]
-                        met[met_count] = other
-                        met_count += hint[other] == 0
-                        hint[other] += index.rarity[block]
-                elif end - first < smallest_size:
-                    smallest, smallest_size = block, end - first
-        if smallest_size <= len(side):
-            first, low, high = members.starts[smallest], 0, smallest_size
+        count = 0
+        for at in range(own_starts[record], own_starts[record + 1]):
+            far, near = own[min(at + 2 * AHEAD, len(own) - 1)], own[min(at + AHEAD, len(own) - 1)]
+            prefetch(member_starts, far)
+            prefetch(rarity, far)
+            prefetch(member, member_starts[near])
+            for place in range(member_starts[own[at]], member_starts[own[at] + 1]):
+                met[count] = other = np.uint32(member[np.uint64(place)])
+                count += hint[other] == 0
+                hint[other] += rarity[own[at]]
+        if fallback[record] >= 0:
+            first = member_starts[fallback[record]]
+            size = member_starts[fallback[record] + 1] - first
+            low, high = 0, size
             while high - low > 1:
                 middle = (low + high) // 2
-                low, high = (middle, high) if members.items[first + middle] <= record else (low, middle)
-            for step in range(len(SPREAD) + 1):
-                reach = int(SPREAD[step - 1] * smallest_size) if step else 1
-                other = members.items[first + (low + reach) % smallest_size]
-                if hint[other] == 0:
-                    met[met_count] = other
-                    met_count += 1
-                    hint[other] = index.rarity[smallest]
+                low, high = (middle, high) if member[first + middle] <= record else (low, middle)
+            for share in SPREAD:
+                met[count] = other = member[first + (low + 1 + int(share * size)) % size]
+                count += hint[other] == 0
+                hint[other] += rarity[fallback[record]]
 
-        count = 0
-        for at in range(met_count):
+        listed = 0
+        for at in range(count):
             other = met[at]
-            if other != record and (side[record] < 0 or side[other] != side[record]):
-                if met_count <= room:
-                    listed[count] = other
-                    count += 1
-                else:
-                    count = _rank(listed, scores, count, room, other, float(hint[other]) / index.norm[other])
+            prefetch(starts, other)
+            met[listed] = int(hint[other] / norm[other] * SCORE_STEPS) << RECORD_BITS | low_bits - other
+            listed += (other != record) & ((side[record] < 0) or (side[other] != side[record]))
             hint[other] = 0
+        if listed > 2 * SHORTLIST * most:
+            listed = _keep_best(met, listed, SHORTLIST * most)
 
+        for at in range(listed):
+            prefetch(blocks, starts[~met[at] & low_bits])
         for at in range(starts[record], starts[record + 1]):
-            mine[blocks[at]] = True
-        kept = 0
-        for place in range(count):
-            other, total = listed[place], 0.0
+            mine[blocks[at]] = rarity[blocks[at]]
+        for place in range(listed):
+            other, total = ~met[place] & low_bits, np.float32(0)
             for at in range(starts[other], starts[other + 1]):
-                if mine[blocks[at]]:
-                    total += index.rarity[blocks[at]]
-            kept = _rank(best, scores, kept, most, other, total / index.norm[other])
+                total += mine[np.uint32(blocks[np.uint64(at)])]
+            met[place] = int(total / norm[other] * SCORE_STEPS) << RECORD_BITS | low_bits - other
         for at in range(starts[record], starts[record + 1]):
-            mine[blocks[at]] = False
-        for place in range(kept):
-            low, high = min(record, best[place]), max(record, best[place])
-            edges[edge_count] = (((low << RECORD_BITS) | high) << RANK_BITS) | (place + 1)
+            mine[blocks[at]] = 0
+        for place in range(_keep_best(met, listed, most)):
+            other = ~met[place] & low_bits
+            edges[edge_count] = (min(record, other) << RECORD_BITS | max(record, other)) << RANK_BITS | place + 1
             edge_count += 1
     return edges[:edge_count]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from er_pipeline.arrays import Bools, Ints, Ragged, starts_of
-from er_pipeline.kernels import kernel
+from er_pipeline.kernels import AHEAD, kernel, prefetch
 
 
 def joined(parts: list[Ragged]) -> Ragged:
@@ -21,11 +21,13 @@ def chosen_rows(lists: Ragged, chosen: Bools) -> Ragged:
 def transposed(lists: Ragged, width: int, rows: Bools | None = None) -> Ragged:
     """For each item below `width`, the rows that hold it, ascending. Only `rows` take part, if given."""
     rows = np.ones(len(lists.starts) - 1, np.bool_) if rows is None else rows
-    return Ragged(*_transpose(lists.starts, lists.items, rows, np.zeros(width + 2, np.int64)))
+    places, holders = np.zeros(width + 2, np.int64), np.empty(len(lists.items), np.int32)
+    _transpose(lists.starts, lists.items, rows, places, holders)
+    return Ragged(places[:-1], holders[: places[-1]])
 
 
 @kernel
-def _transpose(starts: Ints, items: Ints, rows: Bools, places: Ints) -> tuple[Ints, Ints]:
+def _transpose(starts: Ints, items: Ints, rows: Bools, places: Ints, holders: Ints) -> None:
     """A counting sort. `places` has two spare cells, so that the cursors end up as the starts."""
     for row in range(len(rows)):
         if rows[row]:
@@ -33,13 +35,13 @@ def _transpose(starts: Ints, items: Ints, rows: Bools, places: Ints) -> tuple[In
                 places[items[at] + 2] += 1
     for item in range(2, len(places)):
         places[item] += places[item - 1]
-    holders = np.empty(places[-1], np.int32)
     for row in range(len(rows)):
         if rows[row]:
             for at in range(starts[row], starts[row + 1]):
+                prefetch(places, items[min(at + 2 * AHEAD, len(items) - 1)] + 1)
+                prefetch(holders, places[items[min(at + AHEAD, len(items) - 1)] + 1])
                 holders[places[items[at] + 1]] = row
                 places[items[at] + 1] += 1
-    return places[:-1], holders
 
 
 def rarest(lists: Ragged, frequency: Ints, most: int) -> Ragged:
@@ -123,12 +125,14 @@ def split(
         count = 0
         for at in range(parent_starts[parent], parent_starts[parent + 1]):
             record = parent_members[at]
+            prefetch(key_starts, parent_members[min(at + 2 * AHEAD, len(parent_members) - 1)])
+            prefetch(keys, key_starts[parent_members[min(at + AHEAD, len(parent_members) - 1)]])
             for key_at in range(key_starts[record], key_starts[record + 1]):
                 key = keys[key_at]
-                if key > parent or not above_parent:
-                    found[0, count], found[1, count] = key, record
-                    tally[key] += 1
-                    count += 1
+                found[0, count], found[1, count] = key, record
+                count += (key > parent) | (not above_parent)
+        for at in range(count):
+            tally[found[0, at]] += 1
         for at in range(count):
             key = found[0, at]
             if tally[key] == 1:

@@ -30,6 +30,7 @@ class Tree(Table):
     level: Ints  # int8, 1 under the root
     parent: Ints  # int32, a row of this table, or ROOT
     counts: Bools  # it adds to an edge's weight: neither the parent of a nested rule nor a piece of a large block
+    small: Bools  # within the size cap, so that all its members are candidates for each other
     members: Ragged  # int32 records, ascending
 
 
@@ -46,7 +47,6 @@ class Blocks:
     keys: Keys
     records: Sides
     rules: tuple[Rule, ...]
-    max_block_size: int
     max_neighbours: int
 
 

@@ -48,7 +48,9 @@ class Growing:
         """Returns the new blocks' rows."""
         first, size = sum(map(len, self.parts)), len(key)
         levels, parents = np.full(size, level, np.int8), np.full(size, parent, np.int32)
-        self.parts.append(Tree(key.astype(np.int32), levels, parents, np.full(size, counts), members))
+        self.parts.append(
+            Tree(key.astype(np.int32), levels, parents, np.full(size, counts), np.zeros(size, np.bool_), members)
+        )
         return np.arange(first, first + size)
 
     def nest(self, rules: Sequence[RuleSettings], rows: Ints, members: Ragged, level: int) -> None:
@@ -65,10 +67,9 @@ class Growing:
             self.nest(settings.then, added, pieces, level + 1)
 
     def whole(self) -> Tree:
-        columns = (
-            np.concatenate([getattr(p, name) for p in self.parts]) for name in ("key", "level", "parent", "counts")
-        )
-        self.parts = [Tree(*columns, members=lists.joined([part.members for part in self.parts]))]  # type: ignore[misc]
+        *columns, members = zip(*(vars(part).values() for part in self.parts), strict=True)
+        key, level, parent, counts, small = map(np.concatenate, columns)
+        self.parts = [Tree(key, level, parent, counts, small, lists.joined(list(members)))]
         return self.parts[0]
 
 
@@ -86,20 +87,23 @@ def build_blocks(table: Standardized, settings: BlockingSettings) -> Blocks:
         growing.nest(rule.then, rows, members, 2)
 
     tree = growing.whole()
-    cap = settings.max_block_size or plan.affordable_block_size(tree.members.sizes[tree.counts], count)
-    large = tree.counts & (tree.members.sizes > cap)
-    if large.any():
-        (split_by_each_other if automatic else split_by_values)(
-            growing, tree, np.flatnonzero(large), lists.chosen_rows(tree.members, large)
-        )
+    sizes = tree.members.sizes
+    tree.small[:] = tree.counts & (
+        sizes <= (settings.max_block_size or plan.affordable_block_size(sizes[tree.counts], count))
+    )
+    if (large := tree.counts & ~tree.small).any():
+        split_large = split_by_each_other if automatic else split_by_values
+        split_large(growing, tree, np.flatnonzero(large), lists.chosen_rows(tree.members, large))
+        first_piece, tree = len(tree), growing.whole()
+        sizes = tree.members.sizes[first_piece:]
+        tree.small[first_piece:] = sizes <= (settings.max_block_size or plan.affordable_block_size(sizes, count))
 
     rule_of_key = np.repeat(np.arange(len(growing.keys), dtype=np.int16), [len(keys.text) for keys in growing.keys])
     return Blocks(
-        blocks=growing.whole(),
+        blocks=tree,
         keys=Keys(rule_of_key, pa.concat_arrays([keys.text for keys in growing.keys])),
         records=Sides(plan.sides_of(table)),
         rules=tuple(keys.rule for keys in growing.keys),
-        max_block_size=cap,
         max_neighbours=settings.max_neighbours or plan.affordable_neighbours(count),
     )
 
