@@ -17,7 +17,8 @@ from er_pipeline.storage.tables import Table
 # A model may hold an infinite weight or a NaN, which plain JSON would turn into null.
 KEEP_NON_FINITE = ConfigDict(ser_json_inf_nan="constants")
 BYTE_AT = f"""
-    CREATE MACRO byte_at(words, i) AS ((words[i // {WORD_BYTES} + 1] >> (8 * (i % {WORD_BYTES}))::UBIGINT) & 255)::UTINYINT
+    CREATE MACRO byte_at(words, i)
+    AS ((words[i // {WORD_BYTES} + 1] >> (8 * (i % {WORD_BYTES}))::UBIGINT) & 255)::UTINYINT
 """
 
 

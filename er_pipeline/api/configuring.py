@@ -1,0 +1,111 @@
+"""From files and options to checked settings. Nothing is written here, so bad input leaves no trace."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from er_pipeline.api.options import File, Options, Sources, choose_sources, listed
+from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.formats.records import RawRecords
+from er_pipeline.formats.sheets import find_column
+from er_pipeline.formats.sources import content_hash, read_records
+from er_pipeline.orchestration.assets import PIPELINE
+from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
+from er_pipeline.progress import log
+from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.model import ModelSettings, Settings
+
+IGNORED = FieldSettings(type="ignore")
+
+
+class Configuration(NamedTuple):
+    settings: Settings
+    notes: dict[str, str]  # why each new field has its type
+    ready: dict[str, RawRecords]  # the input by its fingerprint, if checking had to read it
+
+
+def apply_options(known: Settings | None, files: Sequence[File], options: Options, folder: Path) -> Settings:
+    """The part that needs no look at the data."""
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        raise TypeError(f'There is no option "{unknown[0]}". {did_you_mean(unknown[0], Options.__optional_keys__)}')
+    sources = choose_sources(files, options, known.sources if known else {}, folder)
+    settings = known.model_copy(update={"sources": sources}) if known else Settings(sources=sources, fields={})
+    if (ids_only := options.get("ids_only")) is not None:
+        settings = settings.model_copy(update={"output": settings.output.model_copy(update={"ids_only": ids_only})})
+    if method := options.get("method"):
+        try:
+            model = ModelSettings.model_validate(settings.model.model_dump() | {"method": method})
+        except ValidationError as error:
+            raise InputError(f'There is no method "{method}". {error.errors()[0]["msg"]}.') from None
+        settings = settings.model_copy(update={"model": model})
+    return settings
+
+
+def fit_to_data(
+    settings: Settings, known: Settings | None, ignore: str | Sequence[str] | None, folder: Path
+) -> Configuration:
+    """Give new columns a type, and check the settings against the input unless a run has already done so."""
+    content = content_hash(settings.sources, folder)
+    built = stored_stamps(folder, ["standardized_features"]).get("standardized_features") if known else None
+    repeated = all(settings.fields.get(column) == IGNORED for column in listed(ignore))
+    if built and repeated and settings == known and built.fingerprint == _fingerprints(settings, content)[1]:
+        return Configuration(settings, {}, {})
+
+    from er_pipeline.standardizing.encoding import _evidence
+
+    log.info("Reading the input")
+    raw = read_records(settings.sources, folder)
+    earlier = known.sources if known else {}
+    fields, notes = _choose_fields(raw, settings, earlier, [_column(name, raw) for name in listed(ignore)])
+    _evidence(fields, raw.cells.column_names)
+    sources = settings.sources | _identify_by_fields(raw, settings.sources, earlier, fields)
+    if sources != settings.sources:
+        raw = read_records(sources, folder)
+    settings = settings.model_copy(update={"sources": sources, "fields": fields})
+    return Configuration(settings, notes, {_fingerprints(settings, content)[0]: raw})
+
+
+def _fingerprints(settings: Settings, content: str) -> tuple[str, str]:
+    """Of `raw_records` and of `standardized_features`."""
+    stages = PIPELINE.active(settings)
+    raw = make_stamp(stages["raw_records"], settings, content, {})
+    return raw.fingerprint, make_stamp(stages["standardized_features"], settings, "", {"raw_records": raw}).fingerprint
+
+
+def _choose_fields(
+    raw: RawRecords, settings: Settings, earlier: Sources, ignore: list[str]
+) -> tuple[dict[str, FieldSettings], dict[str, str]]:
+    """The fields in er.toml are the user's. Only the columns that a new source brings get a proposal."""
+    ids = {
+        _column(source.id, raw)
+        for name, source in settings.sources.items()
+        if source.id and not (name in earlier and earlier[name].id == source.id)
+    }
+    seen = {column for source in raw.sources if source.name in earlier for column in source.columns}
+    fields, notes = dict(settings.fields), {}
+    if new := [column for column in raw.cells.column_names if column not in seen and column not in fields]:
+        from er_pipeline.standardizing.profiling import propose_fields
+
+        log.info("Working out what each column holds")
+        proposals = propose_fields(raw.cells.select(new), ignore=set(ignore) & set(new), ids=ids & set(new))
+        fields |= {column: proposal.settings for column, proposal in proposals.items()}
+        notes = {column: proposal.note for column, proposal in proposals.items()}
+    return fields | dict.fromkeys([*ignore, *(ids & settings.fields.keys())], IGNORED), notes
+
+
+def _identify_by_fields(
+    raw: RawRecords, sources: Sources, earlier: Sources, fields: dict[str, FieldSettings]
+) -> Sources:
+    """A record without an id is known by its evidence, so that a new timestamp does not make it another record."""
+    changed = {}
+    for source in raw.sources:
+        evidence = tuple(column for column in source.columns if fields.get(column, IGNORED).type != "ignore")
+        if source.name not in earlier and not sources[source.name].id:
+            changed[source.name] = sources[source.name].model_copy(update={"identified_by": evidence})
+    return changed
+
+
+def _column(name: str, raw: RawRecords) -> str:
+    return find_column(raw.cells, name, "The input")

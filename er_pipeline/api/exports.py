@@ -1,0 +1,36 @@
+"""The tables that `er export` writes. A new one is a function here and a line in the command's help."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from er_pipeline.clustering.tables import Clusters, PairScores
+from er_pipeline.entities.layout import CONFIDENCE_DECIMALS
+from er_pipeline.entities.results import Results
+from er_pipeline.formats.lookup import source_names
+from er_pipeline.formats.records import RawRecords
+from er_pipeline.storage.assets import asset_path, load_asset
+
+
+def _pairs(folder: Path) -> pa.Table:
+    """Every scored pair, the likeliest match first."""
+    raw = load_asset(asset_path(folder, "raw_records"), RawRecords)
+    pairs = load_asset(asset_path(folder, "pair_scores"), PairScores).pairs
+    cluster = load_asset(asset_path(folder, "clusters"), Clusters).records.cluster
+    order = np.argsort(-pairs.probability, kind="stable")
+    left, right = pairs.left[order], pairs.right[order]
+    columns = {}
+    for side, records in ("left", left), ("right", right):
+        columns[f"{side}_source"] = source_names(raw, raw.records.source[records])
+        columns[f"{side}_id"] = raw.records.record_id.take(records)
+    probability = pairs.probability[order].astype(np.float64).round(CONFIDENCE_DECIMALS)
+    return pa.table(columns | {"probability": probability, "same_entity": cluster[left] == cluster[right]})
+
+
+EXPORTS: dict[str, Callable[[Path], pa.Table]] = {
+    "clusters": lambda folder: Results(folder).clusters(),
+    "golden": lambda folder: Results(folder).golden(),
+    "pairs": _pairs,
+}

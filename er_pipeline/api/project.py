@@ -1,0 +1,149 @@
+"""A project folder, with a method for each command."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NoReturn, Unpack
+
+from er_pipeline.api.configuring import Configuration, apply_options, fit_to_data
+from er_pipeline.api.exports import EXPORTS
+from er_pipeline.api.options import File, Options
+from er_pipeline.api.summaries import Resolution, Summary, describe_run, describe_settings, describe_status
+from er_pipeline.entities.publishing import recover
+from er_pipeline.entities.results import Results
+from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.formats.reading import naming_failures
+from er_pipeline.formats.sources import source_path
+from er_pipeline.formats.writing import check_destination, write_table
+from er_pipeline.orchestration.assets import PIPELINE
+from er_pipeline.orchestration.fingerprints import survey
+from er_pipeline.orchestration.history import active_run_file
+from er_pipeline.progress import log
+from er_pipeline.settings.file import load_settings, update_settings, write_settings
+from er_pipeline.settings.model import Settings
+from er_pipeline.storage.lock import project_lock
+
+
+class Project:
+    """The project in `folder`: by default the one that ER_PROJECT names, else ./er_project.
+
+    A source is a path, or "NAME=FILE" to name, repoint or add one. Bad input raises `InputError`. No method answers
+    from stale results: each brings them up to date first.
+    """
+
+    def __init__(self, folder: File | None = None) -> None:
+        self.folder = Path(folder or os.environ.get("ER_PROJECT") or "er_project").expanduser().resolve()
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.folder)!r})"
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "er.toml").exists()
+
+    def init(self, *sources: File, **options: Unpack[Options]) -> Summary:
+        """Profile the sources and write er.toml. In an existing project, change only what the arguments say."""
+        with self._configured(sources, options) as configuration:
+            return describe_settings(configuration.settings, self.folder)
+
+    def run(self, *sources: File, out: File | None = None, **options: Unpack[Options]) -> Resolution:
+        """Init if needed, bring the assets up to date, and return the results. `out` also writes them to a file."""
+        with self._up_to_date(sources, options, out) as (settings, built):
+            results = Results(self.folder)
+            golden = None if settings.output.ids_only else results.golden()
+            return Resolution(self._conclude(settings, built, out), results.clusters(), golden)
+
+    def refresh(self, *sources: File, out: File | None = None, **options: Unpack[Options]) -> Summary:
+        """Like `run`, but returns only the summary and leaves the results on disk."""
+        with self._up_to_date(sources, options, out) as (settings, built):
+            return self._conclude(settings, built, out)
+
+    def status(self) -> Summary:
+        """What is fresh or stale and why, and what was last published. Runs nothing and waits for no run."""
+        return describe_status(self._settings(), self.folder)
+
+    def evaluate(self, truth: File, *, by_component: bool = False) -> Summary:
+        """Pairwise and B-cubed figures against a truth file, and where true pairs were lost."""
+        from er_pipeline.api.evaluation import evaluate
+
+        path = Path(truth).expanduser()
+        with naming_failures(path):
+            path.stat()
+        with self._up_to_date((), {}) as (settings, _):
+            return evaluate(settings, self.folder, path, by_component=by_component)
+
+    def export(self, what: str, out: File) -> Summary:
+        """Write "clusters", "golden" or "pairs" as CSV, Parquet or xlsx, by the extension of `out`."""
+        if what not in EXPORTS:
+            raise InputError(f'There is no table "{what}" to export. {did_you_mean(what, EXPORTS)}')
+        with self._up_to_date((), {}, out):
+            return self._write(what, out)
+
+    def ui(self, port: int = 3000, on_ready: Callable[[Summary], object] = print) -> NoReturn:
+        """Serve the Dagster UI and run its daemon, on loopback, until interrupted. `on_ready` gets the URL."""
+        from er_pipeline.orchestration.ui import serve
+
+        self._settings()
+        serve(self.folder, port, lambda url: on_ready({"project": str(self.folder), "url": url}))
+
+    def _settings(self) -> Settings:
+        if not self.exists:
+            raise InputError(
+                f"There is no project in {self.folder}. Start one with `er run FILE`, or name another with --project."
+            )
+        return load_settings(self.folder)
+
+    @contextmanager
+    def _configured(
+        self, sources: Sequence[File], options: Options, out: File | None = None
+    ) -> Iterator[Configuration]:
+        """Hold the lock, with er.toml saying what the arguments say. Every check comes before the first write."""
+        with ExitStack() as held:
+            if self.exists:
+                held.enter_context(self._lock())
+            known = self._settings() if self.exists or not sources else None
+            settings = apply_options(known, sources, options, self.folder)
+            if out is not None:
+                inputs = [*settings.sources.values(), *(known.sources.values() if known else ())]
+                check_destination(Path(out).expanduser(), [source_path(source, self.folder) for source in inputs])
+            configuration = fit_to_data(settings, known, options.get("ignore"), self.folder)
+            if known is None:
+                held.enter_context(self._lock())
+                if self.exists:  # another command has made the project meanwhile
+                    configuration = held.enter_context(self._configured(sources, options, out))
+                else:
+                    write_settings(self.folder, configuration.settings, configuration.notes)
+            elif configuration.settings != known:
+                update_settings(self.folder, configuration.settings, configuration.notes)
+            yield configuration
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with project_lock(self.folder):
+            recover(self.folder)
+            yield
+
+    @contextmanager
+    def _up_to_date(
+        self, sources: Sequence[File], options: Options, out: File | None = None
+    ) -> Iterator[tuple[Settings, list[str]]]:
+        """Hold the lock on fresh assets. Gives the settings, and the assets that had to be built."""
+        with self._configured(sources, options, out) as (settings, _, ready):
+            stale = [name for name, standing in survey(PIPELINE, settings, self.folder).items() if standing.stale]
+            # With nothing to build and no killed run to mark as failed, even importing Dagster would be wasted.
+            if stale or active_run_file(self.folder).exists():
+                from er_pipeline.orchestration.running import run_job
+
+                run_job(self.folder, ready)
+            yield settings, stale
+
+    def _conclude(self, settings: Settings, built: list[str], out: File | None) -> Summary:
+        written = None if out is None else self._write("clusters", out)["out"]
+        return describe_run(settings, self.folder, built) | {"out": written}
+
+    def _write(self, what: str, out: File) -> Summary:
+        log.info("Writing %s", out)
+        table = EXPORTS[what](self.folder)
+        write_table(table, Path(out).expanduser())
+        return {"what": what, "rows": len(table), "out": os.fspath(out)}

@@ -1,0 +1,93 @@
+"""What the commands report. A summary is plain JSON values, and is what `--json` prints."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from er_pipeline.entities.results import Results, results_path
+from er_pipeline.errors import InputError
+from er_pipeline.formats.sources import source_path
+from er_pipeline.orchestration.assets import PIPELINE, Receipt
+from er_pipeline.orchestration.fingerprints import survey
+from er_pipeline.settings.model import Settings
+from er_pipeline.storage.assets import asset_path, load_asset, read_fact
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+type Summary = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """One run's results. Later runs do not change it."""
+
+    summary: Summary
+    _clusters: pa.Table = field(repr=False)
+    _golden: pa.Table | None = field(repr=False)
+
+    @cached_property
+    def clusters(self) -> DataFrame:
+        """One row per record, in input order: entity_id, confidence, source, record_id, then its cells as text."""
+        frame: DataFrame = self._clusters.to_pandas()
+        return frame
+
+    @cached_property
+    def golden(self) -> DataFrame:
+        """One merged row per entity."""
+        if self._golden is None:
+            raise InputError("This run has no golden records. Run with ids_only=False to get them.")
+        frame: DataFrame = self._golden.to_pandas()
+        return frame
+
+
+def describe_settings(settings: Settings, folder: Path) -> Summary:
+    ids = {source.id.casefold() for source in settings.sources.values() if source.id}
+    used = {name: field.type for name, field in settings.fields.items() if field.type != "ignore"}
+    return {
+        "project": str(folder),
+        "sources": {name: str(source_path(source, folder)) for name, source in settings.sources.items()},
+        "ids": {name: source.id for name, source in settings.sources.items()},
+        "used": used,
+        "ignored": [name for name in settings.fields if name not in used and name.casefold() not in ids],
+    }
+
+
+def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
+    """Of a project that is up to date."""
+    receipt = load_asset(asset_path(folder, "results"), Receipt)
+    columns = [name for source in read_fact(asset_path(folder, "raw_records"), "sources") for name in source["columns"]]
+    summary = describe_settings(settings, folder)
+    ids = {column.casefold() for column in summary["ids"].values() if column}
+    ignored = [name for name in dict.fromkeys(columns) if name not in summary["used"] and name.casefold() not in ids]
+    merges = groupby(receipt.sample_merges.to_pylist(), lambda row: row["entity_id"])
+    return summary | {
+        "ignored": ignored,
+        **asdict(receipt.run),
+        "built": built,
+        "skipped": [name for name in PIPELINE.active(settings) if name not in built],
+        "sample_merges": [list(rows) for _, rows in merges],
+        "advice": read_fact(asset_path(folder, "optimized_weights"), "advice"),
+    }
+
+
+def describe_status(settings: Settings, folder: Path) -> Summary:
+    standings = survey(PIPELINE, settings, folder)
+    published = Results(folder).summary() if results_path(folder).exists() else None
+    assets = {name: {"state": "off", "reason": None, "rows": None} for name in PIPELINE.names} | {
+        name: {
+            "state": "stale" if stale else "fresh",
+            "reason": stale,
+            "rows": next(iter(stored.rows.values()), None) if stored else None,
+        }
+        for name, (_, stored, stale) in standings.items()
+    }
+    return describe_settings(settings, folder) | {
+        "up_to_date": not any(standing.stale for standing in standings.values()),
+        "assets": assets,
+        **{key: getattr(published, key, None) for key in ("run", "published_at", "records", "entities")},
+    }

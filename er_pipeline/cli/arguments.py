@@ -1,0 +1,74 @@
+"""The command line's grammar. It imports nothing heavy, so that `er --help` answers at once."""
+
+import argparse
+
+EXPORTS = {
+    "clusters": "every record with its entity id",
+    "golden": "one merged row per entity",
+    "pairs": "every compared pair with its match probability",
+}
+DEFAULT_PORT = 3000
+EXAMPLES = """\
+examples:
+  er run customers.csv --id id --out clusters.csv
+  er run shop.csv catalogue.csv --one-to-one
+  er export golden --out entities.xlsx
+"""
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="er",
+        description="Find the rows of your tables that are the same person, firm or product.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        suggest_on_error=True,
+    )
+    _add_shared(parser)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, does: str) -> argparse.ArgumentParser:
+        # An option that is not given stays out of the result, and so stays as it is in er.toml.
+        sub = commands.add_parser(
+            name, help=does, description=does, argument_default=argparse.SUPPRESS, suggest_on_error=True
+        )
+        _add_shared(sub)
+        return sub
+
+    _add_sources(command("init", "profile the sources and write er.toml"), "+")
+
+    run = command("run", "init if needed, then bring the results up to date")
+    _add_sources(run, "*")
+    run.add_argument("--out", metavar="PATH", help="write every record with its entity id (.csv, .parquet, .xlsx)")
+
+    command("status", "say what is fresh or stale and why; runs nothing")
+
+    evaluate = command("evaluate", "measure the results against a known truth")
+    evaluate.add_argument("--truth", metavar="FILE", required=True, help="columns id, entity and maybe source")
+    evaluate.add_argument("--by-component", action="store_true", help="also give figures for each component")
+
+    export = command("export", "write a table of the results")
+    export.add_argument("what", choices=EXPORTS, help="; ".join(f"{name}: {what}" for name, what in EXPORTS.items()))
+    export.add_argument("--out", metavar="PATH", required=True, help="a .csv, .parquet or .xlsx file")
+
+    ui = command("ui", "open the project in the Dagster UI")
+    ui.add_argument("--port", metavar="N", type=int, default=DEFAULT_PORT, help="on 127.0.0.1 (default: %(default)s)")
+    return parser
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--project", metavar="DIR", help="the project folder (default: $ER_PROJECT, else ./er_project)")
+    parser.add_argument("--json", action="store_true", help="print the summary as one JSON object on stdout")
+
+
+def _add_sources(parser: argparse.ArgumentParser, count: str) -> None:
+    parser.add_argument(
+        "sources", metavar="SOURCE", nargs=count, help="FILE, or NAME=FILE to name, repoint or add a source"
+    )
+    add = parser.add_argument_group("options that are saved in er.toml").add_argument
+    add("--id", metavar="[SOURCE:]COL", action="append", help="the column with the records' own ids")
+    add("--ignore", metavar="COL", action="append", help="carry this column through, but never use it as evidence")
+    add("--one-to-one", action=argparse.BooleanOptionalAction, help="no source has duplicates of its own")
+    add("--reference", metavar="SOURCE", action="append", help="this source is clean: its records never merge")
+    add("--method", metavar="NAME", help="how pairs are scored and grouped (default: pairwise)")
+    add("--ids-only", action=argparse.BooleanOptionalAction, help="no golden records, and none of the input's columns")

@@ -1,0 +1,63 @@
+"""The entry point: arguments in, a `Project` method called, a summary and an exit status out."""
+
+import gc
+import json
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from er_pipeline.cli.arguments import build_parser
+from er_pipeline.cli.progress import showing_progress
+from er_pipeline.cli.wording import WORDINGS
+from er_pipeline.errors import InputError
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+# The libraries create a million lasting objects as they load, and each collection would walk through them all.
+COLLECT_AFTER_OBJECTS = 1_000_000
+
+
+def main() -> None:
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    status = execute(sys.argv[1:])
+    gc.freeze()  # spares the last collection, at exit
+    sys.exit(status)
+
+
+def execute(argv: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    arguments = vars(build_parser().parse_args(argv))
+    command, as_json = arguments.pop("command"), arguments.pop("json")
+    try:
+        with showing_progress():
+            summary = _call(command, arguments, as_json=as_json)
+    except (InputError, OSError) as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return DONE if command == "ui" else INTERRUPTED
+    _report(command, summary, as_json=as_json)
+    return DONE
+
+
+def _call(command: str, arguments: dict[str, Any], *, as_json: bool) -> Any:
+    from er_pipeline.api.project import Project
+
+    project = Project(arguments.pop("project"))
+    if command == "ui":
+        # Also where a shell has started us in the background with SIGINT ignored, which Dagster would inherit.
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            signal.signal(number, signal.default_int_handler)
+        arguments["on_ready"] = lambda summary: _report(command, summary, as_json=as_json)
+    method = project.refresh if command == "run" else getattr(project, command)
+    return method(*arguments.pop("sources", ()), **arguments)
+
+
+def _report(command: str, summary: dict[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(summary), flush=True)
+    else:
+        # The answer to a question can be piped; the rest are messages.
+        stream = sys.stdout if command in ("status", "evaluate") else sys.stderr
+        print("\n".join(WORDINGS[command](summary)), file=stream, flush=True)

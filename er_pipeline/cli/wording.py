@@ -1,0 +1,148 @@
+"""Each command's summary as lines for a person."""
+
+import os
+import shlex
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+type Summary = dict[str, Any]
+
+WIDTH = 110
+SHOWN_COMPONENTS = 20
+FATES = {
+    "found_directly": "found: scored as a match",
+    "recovered_by_closure": "found: joined through other records",
+    "never_in_a_block": "lost: never in one block",
+    "pruned": "lost: pruned before comparison",
+    "scored_low": "lost: scored too low",
+    "split_in_clustering": "lost: kept apart by clustering",
+}
+
+
+def _init(summary: Summary) -> Iterator[str]:
+    yield from _columns(summary)
+    yield f"Next: check the types in {_shown(summary['project'], 'er.toml')}, then `er run{_project(summary)}`."
+
+
+def _run(summary: Summary) -> Iterator[str]:
+    if not summary["built"]:
+        yield f"Nothing has changed since run {summary['run']}."
+    yield from _columns(summary)
+    counts = f"{_count(summary['records'], 'record')} in, {_count(summary['entities'], 'entity', 'entities')} out."
+    if several := summary["entities_with_duplicates"]:
+        yield f"{counts} Entities with several records: {several:,}; the largest has {summary['largest_entity']:,}."
+        yield "Some of the merges:"
+    else:
+        yield f"{counts} No two records matched."
+    for records in summary["sample_merges"]:
+        yield f"  entity {records[0]['entity_id']}"
+        for record in records:
+            name = f"{record['source']}:" * (len(summary["sources"]) > 1) + record["record_id"]
+            # A column with the name of one of ours is published with a suffix.
+            cells = (record.get(f"{column}_input", record.get(column)) for column in summary["used"])
+            yield _clipped(f"    {name}  {' | '.join(filter(None, cells))}".rstrip())
+    for advice in summary["advice"]:
+        yield from _wrapped(f"Note: {advice}")
+    yield f"Wrote {summary['out']}." if summary["out"] else f"Results: {_shown(summary['project'], 'results.duckdb')}"
+    if not summary["out"]:
+        yield f"Next: `er export clusters --out clusters.csv{_project(summary)}` writes each record with its entity id."
+    elif not summary["ids_only"]:
+        yield f"Next: `er export golden --out golden.csv{_project(summary)}` writes one merged row per entity."
+    yield f"If a column's type is wrong, correct it in {_shown(summary['project'], 'er.toml')} and run again."
+
+
+def _status(summary: Summary) -> Iterator[str]:
+    for name, path in summary["sources"].items():
+        yield f"Source {name}: {_shown(path)}"
+    rows = [
+        [name, asset["state"], "" if asset["rows"] is None else f"{asset['rows']:,}", asset["reason"] or ""]
+        for name, asset in summary["assets"].items()
+    ]
+    yield from _aligned([["asset", "state", "rows", ""], *rows], "<<><")
+    if summary["run"]:
+        counts = f"{_count(summary['records'], 'record')}, {_count(summary['entities'], 'entity', 'entities')}"
+        yield f"Published: run {summary['run']} at {summary['published_at']}, {counts}."
+    else:
+        yield "Nothing has been published yet."
+    yield "Up to date." if summary["up_to_date"] else f"`er run{_project(summary)}` brings it up to date."
+
+
+def _evaluate(summary: Summary) -> Iterator[str]:
+    def figures(of: Summary, prefix: str = "") -> list[str]:
+        return [f"{of[prefix + name]:.4f}" for name in ("precision", "recall", "f1")]
+
+    header = ["precision", "recall", "F1"]
+    yield f"The truth covers {_count(summary['records'], 'record')}, with {_count(summary['true_pairs'], 'true pair')}."
+    yield from _aligned([["", *header], ["pairwise", *figures(summary)], ["B-cubed", *figures(summary, "b3_")]], "<>>>")
+    fates = summary["true_pairs_by_fate"]
+    yield "True pairs (blocking and pruning are told apart on a sample):" if fates["estimated"] else "True pairs:"
+    yield from _aligned([[f"{fates[key]:,}", fate] for key, fate in FATES.items()], "><")
+    yield f"False pairs: {summary['found_pairs'] - summary['correct_pairs']:,}"
+    if parts := summary.get("components"):
+        rows = [[part["first_record_id"], f"{part['records']:,}", *figures(part)] for part in parts[:SHOWN_COMPONENTS]]
+        yield from _aligned([["component of", "records", *header], *rows], "<>>>>")
+        if len(parts) > len(rows):
+            yield f"  and {len(parts) - len(rows):,} more, which --json lists"
+        yield f"Mean F1 of the components: {sum(part['f1'] for part in parts) / len(parts):.4f}"
+
+
+def _export(summary: Summary) -> Iterator[str]:
+    yield f"Wrote {_count(summary['rows'], 'row')} to {summary['out']}."
+
+
+def _ui(summary: Summary) -> Iterator[str]:
+    yield f"The Dagster UI is at {summary['url']}. Stop it with Ctrl-C."
+
+
+WORDINGS: dict[str, Callable[[Summary], Iterator[str]]] = {
+    "init": _init,
+    "run": _run,
+    "status": _status,
+    "evaluate": _evaluate,
+    "export": _export,
+    "ui": _ui,
+}
+
+
+def _columns(summary: Summary) -> Iterator[str]:
+    used = (f"{name} ({kind.replace('_', ' ')})" for name, kind in summary["used"].items())
+    yield from _wrapped(f"Columns used: {', '.join(used)}")
+    if summary["ignored"]:
+        yield from _wrapped(f"Columns ignored: {', '.join(summary['ignored'])}")
+
+
+def _project(summary: Summary) -> str:
+    """What a suggested command needs to reach this project."""
+    default = Path(os.environ.get("ER_PROJECT") or "er_project").resolve()
+    return "" if Path(summary["project"]) == default else f" --project {shlex.quote(_shown(summary['project']))}"
+
+
+def _shown(*parts: str) -> str:
+    path = Path(*parts)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _count(number: int, one: str, several: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
+def _plain(text: str) -> str:
+    """A cell's line breaks and escape codes must not reach the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _clipped(line: str) -> str:
+    return _plain(line if len(line) <= WIDTH else line[: WIDTH - 1] + "…")
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(_plain(text), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
+def _aligned(rows: Sequence[Sequence[str]], sides: str) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True))
+        yield _plain(f"  {'  '.join(cells)}").rstrip()

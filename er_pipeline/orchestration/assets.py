@@ -1,0 +1,138 @@
+"""The pipeline. An asset only wires: its parameters name the assets and the sections of er.toml that it reads.
+
+Each imports its stage when it runs, so that a run which skips them all loads no compiler.
+"""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from er_pipeline.blocking.tables import Blocks, Components, Graph
+from er_pipeline.clustering.tables import Clusters, PairScores
+from er_pipeline.comparing.tables import PairFeatures
+from er_pipeline.entities.publishing import publish, published_fingerprint
+from er_pipeline.entities.results import Results
+from er_pipeline.entities.tables import Golden, Published
+from er_pipeline.formats.records import RawRecords
+from er_pipeline.formats.sources import content_hash, read_records
+from er_pipeline.learning.tables import Model
+from er_pipeline.orchestration.stages import Making, Pipeline
+from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
+from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.model import ClusteringSettings, ModelSettings, OutputSettings, SourceSettings
+from er_pipeline.standardizing.tables import Standardized
+
+PIPELINE = Pipeline()
+SAMPLED_MERGES = 3  # what a run's summary has room for
+
+
+@PIPELINE.asset("Reading the input", content=lambda settings, folder: content_hash(settings.sources, folder))
+def raw_records(sources: dict[str, SourceSettings], making: Making) -> RawRecords:
+    """Every input row, all cells as text, with its source and record id."""
+    return read_records(sources, making.folder)
+
+
+@PIPELINE.asset("Cleaning values")
+def standardized_features(raw_records: RawRecords, fields: dict[str, FieldSettings]) -> Standardized:
+    """Each field's distinct values, cleaned and split into words, and each record as codes of those values."""
+    from er_pipeline.standardizing.encoding import standardize
+
+    return standardize(raw_records, fields)
+
+
+@PIPELINE.asset("Putting similar records into blocks")
+def blocks(standardized_features: Standardized, blocking: BlockingSettings) -> Blocks:
+    """The block tree: groups of records that share a key under some rule."""
+    from er_pipeline.blocking.tree import build_blocks
+
+    return build_blocks(standardized_features, blocking)
+
+
+@PIPELINE.asset("Finding each record's neighbours")
+def cooccurrence_graph(blocks: Blocks) -> Graph:
+    """Pairs of records that share blocks, weighted by how many they share and how rare those are."""
+    from er_pipeline.blocking.graph import build_graph
+
+    return build_graph(blocks)
+
+
+@PIPELINE.asset("Choosing the pairs to compare")
+def pruned_components(cooccurrence_graph: Graph, pruning: PruningSettings) -> Components:
+    """Edges strong enough to be worth comparing, and the components that they form."""
+    from er_pipeline.blocking.pruning import prune
+
+    return prune(cooccurrence_graph, pruning)
+
+
+@PIPELINE.asset("Comparing pairs")
+def pair_features(pruned_components: Components, standardized_features: Standardized) -> PairFeatures:
+    """How alike the two records of each kept edge are, field by field."""
+    from er_pipeline.comparing.edges import compare_edges
+
+    return compare_edges(pruned_components, standardized_features)
+
+
+@PIPELINE.asset("Fitting the match model")
+def optimized_weights(pair_features: PairFeatures, standardized_features: Standardized, model: ModelSettings) -> Model:
+    """The match model that was fitted to this data, as readable tables."""
+    from er_pipeline.learning.fitting import fit_model
+
+    return fit_model(pair_features, standardized_features, model)
+
+
+@PIPELINE.asset("Scoring pairs")
+def pair_scores(
+    optimized_weights: Model, pair_features: PairFeatures, standardized_features: Standardized
+) -> PairScores:
+    """The probability that each compared pair is a match."""
+    from er_pipeline.learning.scoring import score_edges
+
+    return score_edges(optimized_weights, pair_features, standardized_features)
+
+
+@PIPELINE.asset("Grouping records into entities")
+def clusters(
+    pair_scores: PairScores,
+    optimized_weights: Model,
+    standardized_features: Standardized,
+    clustering: ClusteringSettings,
+) -> Clusters:
+    """Each record's cluster, and the probability that it belongs there."""
+    from er_pipeline.learning.grouping import group_records
+
+    return group_records(pair_scores, optimized_weights, standardized_features, clustering)
+
+
+@PIPELINE.asset("Merging each entity's records", when=lambda settings: not settings.output.ids_only)
+def golden_records(clusters: Clusters, raw_records: RawRecords, standardized_features: Standardized) -> Golden:
+    """One merged row per entity, and the record that each value came from. Off under `ids_only`."""
+    from er_pipeline.entities.golden import merge_records
+
+    return merge_records(raw_records, standardized_features, clusters)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What `assets/` keeps of the published run, whose tables are in results.duckdb."""
+
+    sample_merges: pa.Table
+    run: Published
+
+    @property
+    def rows(self) -> dict[str, int]:
+        return {"records": self.run.records, "entities": self.run.entities}
+
+
+def _is_published(making: Making) -> bool:
+    return published_fingerprint(making.folder) == making.fingerprint
+
+
+@PIPELINE.asset("Publishing the results", intact=_is_published)
+def results(
+    golden_records: Golden | None, clusters: Clusters, raw_records: RawRecords, output: OutputSettings, making: Making
+) -> Receipt:
+    """The published run, in results.duckdb: every record with its lasting entity id, and the entities."""
+    if not _is_published(making):  # else only assets/ was lost, which is no new run
+        publish(making.folder, raw_records, clusters, golden_records, making.fingerprint)
+    published = Results(making.folder)
+    return Receipt(published.sample_merges(SAMPLED_MERGES), published.summary())

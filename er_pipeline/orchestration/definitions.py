@@ -1,0 +1,115 @@
+"""The declared stages as Dagster assets."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from er_pipeline.entities.publishing import recover
+from er_pipeline.errors import InputError
+from er_pipeline.orchestration.assets import PIPELINE
+from er_pipeline.orchestration.code_version import code_version
+from er_pipeline.orchestration.history import active_run_file
+from er_pipeline.orchestration.stages import Stage
+from er_pipeline.orchestration.workbench import Outcome, Workbench
+from er_pipeline.settings.file import load_settings
+from er_pipeline.storage.assets import asset_path
+from er_pipeline.storage.lock import project_lock
+
+type Definitions = dg.Definitions
+
+JOB = "resolve_entities"
+
+
+def build_definitions(
+    folder: Path,
+    *,
+    key_prefix: str | Sequence[str] = (),
+    deps: Iterable[Any] = (),
+    alone: bool = False,
+    ready: dict[str, Any] | None = None,
+) -> dg.Definitions:
+    """The assets of the project in `folder`, and a job that runs them all in one process.
+
+    Definitions that stand `alone` also make that the default executor, which is not ours to choose for a host's.
+    """
+    prefix = [key_prefix] if isinstance(key_prefix, str) else list(key_prefix)
+    resource = "_".join([*prefix, "er_workbench"])
+
+    @dg.resource(description="The project's lock, and the tables that pass between assets in memory.")
+    def workbench(context: dg.InitResourceContext) -> Iterator[Workbench]:
+        with project_lock(folder), _as_active_run(folder, context):
+            recover(folder)
+            with closing(Workbench(PIPELINE, load_settings(folder), folder, {} if ready is None else ready)) as bench:
+                yield bench
+
+    assets = [_asset([s for s in PIPELINE.stages if s.name == name], prefix, deps, resource) for name in PIPELINE.names]
+    job = dg.define_asset_job(
+        "_".join([*prefix, JOB]),
+        dg.AssetSelection.assets(*assets),
+        description="What `er run` does: bring every asset up to date.",
+        executor_def=dg.in_process_executor,
+    )
+    executor = dg.in_process_executor if alone else None
+    return dg.Definitions(assets, jobs=[job], resources={resource: workbench}, executor=executor)
+
+
+def _asset(variants: list[Stage], prefix: list[str], outside: Iterable[Any], resource: str) -> dg.AssetsDefinition:
+    name = variants[0].name
+    inputs = dict.fromkeys(read for stage in variants for read in stage.inputs)
+
+    @dg.asset(
+        key=[*prefix, name],
+        deps=[dg.AssetKey([*prefix, read]) for read in inputs] or list(outside),
+        description=inspect.getdoc(variants[0].function),
+        code_version="-".join(code_version(stage.function) for stage in variants),
+        group_name="entity_resolution",
+        kinds={"duckdb"},
+        required_resource_keys={resource},
+    )
+    def asset(context: dg.AssetExecutionContext) -> dg.MaterializeResult:  # type: ignore[type-arg]
+        bench: Workbench = getattr(context.resources, resource)
+        selected = [name]
+        if "in_process" in context.job_def.executor_def.name:
+            selected = [
+                key.path[-1] for key in context.job_def.asset_layer.selected_asset_keys if key.path[:-1] == prefix
+            ]
+        try:
+            return _report(bench.materialize(name, set(selected) & set(PIPELINE.names)), asset_path(bench.folder, name))
+        except InputError as error:
+            raise dg.Failure(str(error), allow_retries=False) from error
+
+    return asset
+
+
+def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
+    stamp = outcome.stamp
+    if stamp is None:
+        # An asset that reported nothing would make Dagster skip its dependants.
+        return dg.MaterializeResult(metadata={"work": "none: off in er.toml"}, data_version=dg.DataVersion("off"))
+    metadata: dict[str, Any] = {
+        "work": f"built: {outcome.reason}" if outcome.reason else "none: unchanged",
+        "dagster/row_count": next(iter(stamp.rows.values()), 0),
+        **{f"rows in {table}": count for table, count in stamp.rows.items()},
+        "preview": dg.MetadataValue.md(stamp.preview),
+        "path": dg.MetadataValue.path(path),
+    }
+    return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint))
+
+
+@contextmanager
+def _as_active_run(folder: Path, context: dg.InitResourceContext) -> Iterator[None]:
+    """A killed run stays "started" in Dagster for ever, unless the next one marks it as failed."""
+    marker = active_run_file(folder)
+    if marker.exists() and context.instance:
+        orphan = context.instance.get_run_by_id(marker.read_text(encoding="utf-8"))
+        if orphan and not orphan.is_finished and orphan.run_id != context.run_id:
+            context.instance.report_run_failed(orphan, "Its process ended before the run did.")
+    marker.write_text(context.run_id or "", encoding="utf-8")
+    try:
+        yield
+    finally:
+        marker.unlink(missing_ok=True)

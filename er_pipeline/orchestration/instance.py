@@ -1,0 +1,66 @@
+"""The Dagster instance of a run from the command line or Python: the UI's own databases, opened more cheaply.
+
+Dagster's SQLite storages make a new engine and connection for every statement, so each one is compiled again
+and ends in a checkpoint with its syncs. That is most of the time of a small run. These keep one of each.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import sqlalchemy
+from dagster import DagsterInstance, DefaultRunLauncher
+from dagster._core.instance import InstanceType
+from dagster._core.run_coordinator import DefaultRunCoordinator
+from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
+from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
+from dagster._core.storage.root import LocalArtifactStorage
+from dagster._core.storage.runs import SqliteRunStorage
+from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
+
+from er_pipeline.orchestration.history import dagster_home
+
+
+class _KeptOpen:
+    _conn_string: str
+
+    @cached_property
+    def _engine(self) -> sqlalchemy.Engine:
+        engine = sqlalchemy.create_engine(self._conn_string, connect_args={"timeout": SQLITE_BUSY_TIMEOUT_SECONDS})
+        # In WAL mode this can lose the last events in a power cut, but cannot damage the file.
+        sqlalchemy.event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA synchronous = NORMAL"))
+        return engine
+
+    def connect(self) -> AbstractContextManager[sqlalchemy.Connection]:
+        return self._engine.begin()
+
+    _connect = connect  # the event log's name for it
+
+    def dispose(self) -> None:
+        self._engine.dispose()
+
+
+class _Runs(_KeptOpen, SqliteRunStorage):  # type: ignore[misc]
+    pass
+
+
+class _Events(_KeptOpen, ConsolidatedSqliteEventLogStorage):  # type: ignore[misc]
+    pass
+
+
+@contextmanager
+def open_instance(folder: Path) -> Iterator[DagsterInstance]:
+    home = dagster_home(folder)
+    with DagsterInstance(
+        InstanceType.EPHEMERAL,  # means only that no other process is handed this object
+        LocalArtifactStorage(os.fspath(home)),
+        run_storage=_Runs.from_local(os.fspath(home / "history")),
+        event_storage=_Events(os.fspath(home)),
+        compute_log_manager=NoOpComputeLogManager(),
+        run_coordinator=DefaultRunCoordinator(),
+        run_launcher=DefaultRunLauncher(),
+        settings={"telemetry": {"enabled": False}},
+    ) as instance:
+        yield instance

@@ -1,0 +1,27 @@
+"""Running the Dagster job in this process."""
+
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from er_pipeline.errors import InputError
+from er_pipeline.orchestration.definitions import JOB, build_definitions
+from er_pipeline.orchestration.instance import open_instance
+
+# Events still reach the run's history. Errors reach the caller as exceptions.
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def run_job(folder: Path, ready: dict[str, Any]) -> None:
+    """Bring every asset up to date, and record the run in the project's history."""
+    job = build_definitions(folder, alone=True, ready=ready).resolve_job_def(JOB)
+    with open_instance(folder) as instance:
+        try:
+            job.execute_in_process(QUIET, instance=instance)
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
+        except (dg.Failure, dg.DagsterResourceFunctionError) as failure:
+            if isinstance(failure.__cause__, InputError):
+                raise failure.__cause__ from None
+            raise

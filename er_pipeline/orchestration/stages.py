@@ -1,0 +1,85 @@
+"""How an asset is declared. This file knows nothing of Dagster, so `er status` need not wait for its import."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, get_type_hints
+
+from er_pipeline.settings.model import Settings
+
+type Function = Callable[..., Any]
+
+
+class Making(NamedTuple):
+    """For a stage that reads or writes outside `assets/`, which asks for it with a parameter named `making`."""
+
+    folder: Path
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One way to make an asset. Its function's parameters name the assets and the sections of er.toml that it reads."""
+
+    name: str
+    function: Function
+    doing: str
+    when: Callable[[Settings], bool]
+    content: Callable[[Settings, Path], str]
+    intact: Callable[[Making], bool]
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.function).parameters)
+
+    @property
+    def sections(self) -> list[str]:
+        return [name for name in self.parameters if name in Settings.model_fields]
+
+    @property
+    def inputs(self) -> list[str]:
+        return [name for name in self.parameters if name not in Settings.model_fields and name != "making"]
+
+    @property
+    def kind(self) -> Any:
+        """The dataclass that it returns."""
+        return get_type_hints(self.function)["return"]
+
+
+@dataclass
+class Pipeline:
+    """Stages, each declared after those that it reads."""
+
+    stages: list[Stage] = field(default_factory=list)
+
+    def asset[F: Function](
+        self,
+        doing: str,
+        *,
+        name: str | None = None,
+        when: Callable[[Settings], bool] = lambda settings: True,
+        content: Callable[[Settings, Path], str] = lambda settings, folder: "",
+        intact: Callable[[Making], bool] = lambda making: True,
+    ) -> Callable[[F], F]:
+        """Declare a function as an asset, with its docstring as the description and `doing` as the progress line.
+
+        Several functions may share a `name`, each with a `when` that says under which settings it is the one.
+        If none applies, the asset is off and its dependants get None. `content` hashes what the function reads
+        from outside the pipeline, and `intact` says whether what it wrote there is still in place. A value
+        with a `rows` attribute reports those counts instead of its tables' lengths.
+        """
+
+        def declare(function: F) -> F:
+            self.stages.append(Stage(name or function.__name__, function, doing, when, content, intact))
+            return function
+
+        return declare
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(stage.name for stage in self.stages))
+
+    def active(self, settings: Settings) -> dict[str, Stage]:
+        """The stage that makes each asset under these settings."""
+        return {stage.name: stage for stage in self.stages if stage.when(settings)}

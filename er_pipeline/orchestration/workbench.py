@@ -1,0 +1,97 @@
+"""What the assets of one run share: the settings, the values still needed, and the thread that writes the files."""
+
+from collections.abc import Collection
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from er_pipeline.errors import InputError
+from er_pipeline.orchestration.code_version import code_version
+from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps, survey, why_stale
+from er_pipeline.orchestration.previews import preview
+from er_pipeline.orchestration.stages import Making, Pipeline, Stage
+from er_pipeline.progress import log
+from er_pipeline.settings.model import Settings
+from er_pipeline.storage.assets import Stamp, asset_path, load_asset, save_asset, tables_of
+
+
+class Outcome(NamedTuple):
+    stamp: Stamp | None  # None if the asset is off
+    reason: str | None  # why it was built; None if it was not
+
+
+class Workbench:
+    """Its user holds the project's lock. `ready` has values, by fingerprint, that need not be computed again."""
+
+    def __init__(self, pipeline: Pipeline, settings: Settings, folder: Path, ready: dict[str, Any]) -> None:
+        self.pipeline, self.settings, self.folder, self.ready = pipeline, settings, folder, ready
+        self.stages = pipeline.active(settings)
+        self.stamps = stored_stamps(folder, self.stages)
+        self.values: dict[str, Any] = {}
+        self.done: set[str] = set()
+        self.writer = ThreadPoolExecutor(1, "asset-writer")
+        self.writes: list[Future[None]] = []
+
+    def materialize(self, name: str, selected: Collection[str]) -> Outcome:
+        """Bring one asset up to date, out of the `selected` ones that this process will be asked for."""
+        outcome = self._update(self.stages[name]) if name in self.stages else Outcome(None, None)
+        self.done.add(name)
+        waiting = set(selected) - self.done
+        needed = {read for other in waiting & self.stages.keys() for read in self.stages[other].inputs}
+        self.values = {kept: value for kept, value in self.values.items() if kept in needed}
+        # The last asset waits for the files, so that a run cannot succeed without them.
+        for write in self.writes:
+            if write.done() or not waiting:
+                write.result()
+        return outcome
+
+    def close(self) -> None:
+        self.writer.shutdown()
+        self.values.clear()
+
+    def _update(self, stage: Stage) -> Outcome:
+        stamp = make_stamp(stage, self.settings, stage.content(self.settings, self.folder), self.stamps)
+        self._refuse_unfit_inputs(stage, stamp)
+        reason = why_stale(stage, stamp, self.stamps.get(stage.name), self.folder)
+        if reason:
+            value = self.ready.pop(stamp.fingerprint, None) or self._compute(stage, stamp)
+            tables = tables_of(value)
+            rows = getattr(value, "rows", None) or {name: len(table) for name, table in tables.items()}
+            shown = preview(next(iter(tables.values()))) if tables else ""
+            stamp = stamp.model_copy(update={"rows": rows, "preview": shown})
+            self.values[stage.name], self.stamps[stage.name] = value, stamp
+            self.writes.append(self.writer.submit(save_asset, asset_path(self.folder, stage.name), value, stamp))
+        return Outcome(self.stamps[stage.name], reason)
+
+    def _compute(self, stage: Stage, stamp: Stamp) -> Any:
+        log.info("[%d/%d] %s", list(self.stages).index(stage.name) + 1, len(self.stages), stage.doing)
+        arguments = {name: getattr(self.settings, name) for name in stage.sections}
+        arguments |= {name: self._value(name) for name in stage.inputs}
+        if "making" in stage.parameters:
+            arguments["making"] = Making(self.folder, stamp.fingerprint)
+        return stage.function(**arguments)
+
+    def _value(self, name: str) -> Any:
+        if name in self.stages and name not in self.values:
+            self.values[name] = load_asset(asset_path(self.folder, name), self.stages[name].kind)
+        return self.values.get(name)
+
+    def _refuse_unfit_inputs(self, stage: Stage, stamp: Stamp) -> None:
+        """Inputs may lag behind er.toml and the sources, but must all stem from the same tables."""
+        for name in filter(self.stages.__contains__, stage.inputs):
+            held = self.stamps.get(name)
+            if held is None:
+                fault = f"{name} has not been built"
+            elif held.code != code_version(self.stages[name].function):
+                fault = f"{name} was built by another version of the program or another method"
+            elif not (held.lineage | {name: held.fingerprint}).items() <= stamp.lineage.items():
+                fault = "its inputs are from different runs"
+            else:
+                continue
+            raise InputError(f"{stage.name} cannot be built: {fault}. Materialise {self._stale_above(stage)} first.")
+
+    def _stale_above(self, stage: Stage) -> str:
+        wanted = {name: standing.wanted for name, standing in survey(self.pipeline, self.settings, self.folder).items()}
+        held = {name: stamp.fingerprint for name, stamp in self.stamps.items()}
+        above = wanted[stage.name].lineage
+        return ", ".join(name for name in wanted if name in above and held.get(name) != above[name])
