@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from er_pipeline.arrays import Bools, Ints
 from er_pipeline.clustering.tables import Clusters
@@ -9,7 +10,13 @@ from er_pipeline.entities.tables import Golden, Origins
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.formats.sheets import is_blank
 from er_pipeline.kernels import in_threads
+from er_pipeline.standardizing.placeholders import ALWAYS, NULL_WORDS
 from er_pipeline.standardizing.tables import MISSING, Standardized
+from er_pipeline.standardizing.text import among, lengths, words
+
+# A column that is not evidence has no type, so only these count as gaps there. "" is what "-" or "?" cleans to.
+PLACEHOLDERS = ALWAYS | NULL_WORDS | {""}
+LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS)) + len("()")
 
 
 def merge_records(raw: RawRecords, standardized: Standardized, clusters: Clusters) -> Golden:
@@ -44,6 +51,10 @@ def merge_records(raw: RawRecords, standardized: Standardized, clusters: Cluster
 def _known(raw: RawRecords, standardized: Standardized, name: str) -> Bools:
     """Which records have a real value in a column."""
     for position, field in enumerate(standardized.fields):
-        if field.name.casefold() == name.casefold():
+        if field.name == name:
             return np.not_equal(standardized.records.codes[:, position], MISSING)
-    return ~is_blank(raw.cells[name])[raw.records.row]
+    cells = raw.cells[name].fill_null("").combine_chunks()
+    gap = is_blank(cells)
+    short = ~gap & (lengths(cells) <= LONGEST_PLACEHOLDER) & ~np.asarray(pc.ascii_is_decimal(cells))
+    gap[short] = among(words(cells.filter(short)), PLACEHOLDERS)
+    return ~gap[raw.records.row]

@@ -123,7 +123,7 @@ def extend_ledger(ledger: Ledger, run: Published, raw: RawRecords, carried: Carr
 def redirects(ledger: Ledger) -> pa.Table:
     """Each id that lost a merge, and the id at the end of its chain of merges."""
     merges = ledger.merges.sort_by("old_entity_id")
-    old, target = np.asarray(merges["old_entity_id"]), np.array(merges["entity_id"])
+    old, target = np.asarray(merges["old_entity_id"]), np.asarray(merges["entity_id"]).copy()
     while (chained := np.isin(target, old)).any():
         target[chained] = target[np.searchsorted(old, target[chained])]
     return pa.table([old, target, merges["run"]], schema=MERGES)

@@ -1,12 +1,11 @@
-"""Reading CSV and TSV: finding the header row, and naming the line that is at fault."""
+"""Reading CSV and TSV, and naming the line that is at fault."""
 
 import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import chardet
 import clevercsv
@@ -17,22 +16,13 @@ import pyarrow.csv
 
 from er_pipeline.arrays import Bools
 from er_pipeline.errors import InputError
+from er_pipeline.formats.headers import Row, find_header
 from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, holds_any, is_blank
 
 SEPARATORS = (",", ";", "\t", "|")
 HEAD_ROWS = 50  # enough to outnumber any title, and few enough to judge in milliseconds
 SAMPLE_CHARACTERS = 30_000  # the separator's detection takes time in proportion
 BLOCK_BYTES = 16 << 20  # Arrow parses in blocks, and a row has to fit in one
-
-
-class Row(NamedTuple):
-    line: int
-    last_line: int  # later than `line` where a quoted cell holds line breaks
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(1 for cell in self.cells if cell.strip())
 
 
 @dataclass(frozen=True)
@@ -63,9 +53,7 @@ def read_delimited(path: Path) -> Sheet:
     csv.field_size_limit(2**31 - 1)  # the default would refuse a long note
     text = _open(path)
     head = list(islice(text.rows(), HEAD_ROWS))
-    if not head:
-        raise InputError(f"{path} is empty. It needs a row of column names, and the records under it.")
-    header = _find_header(head)
+    header = find_header(head, path)
     headers = _with_trailing_separators(header, head)
     names = distinct_names(headers)
     cells = (
@@ -94,22 +82,8 @@ def _open(path: Path) -> Text:
     # Arrow reads UTF-8 as it is, and anything else through Python's codecs.
     text = Text(path, data, "utf-8" if encoding == "ascii" else encoding)
     sample = "".join(islice(filter(str.strip, text.lines()), HEAD_ROWS))[:SAMPLE_CHARACTERS]
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=list(SEPARATORS))
     return replace(text, separator=dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else text
-
-
-def _find_header(head: list[Row]) -> Row:
-    """The first row that is not a title. A title fills few of the table's columns."""
-    usual = sorted(row.filled for row in head)[len(head) * 3 // 4]
-    for row, following in pairwise(head):
-        stands_apart = following.line > row.last_line + 1
-        is_title = row.filled * 2 <= usual or (row.filled == 2 < usual and stands_apart)
-        if usual == 2 and not stands_apart:
-            # Neither ",name" over an index column nor "name" over an unquoted "Smith, John" is a title.
-            is_title &= bool(row.cells[0]) and not following.cells[-1].startswith(" ")
-        if not is_title:
-            return row
-    return head[-1]
 
 
 def _with_trailing_separators(header: Row, head: list[Row]) -> list[str]:

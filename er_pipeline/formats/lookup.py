@@ -48,6 +48,6 @@ def _ids_by_source(raw: RawRecords) -> Iterator[tuple[str, int, pa.Array]]:
 
 
 def _positions(ids: pa.Array, own: pa.Array, start: int) -> Ints:
-    if ids.equals(own):  # as in most refreshes; saves building a hash table
-        return np.arange(start, start + len(own), dtype=np.int32)
+    if not len(ids) or ids.equals(own):  # as in a first run and many refreshes; saves building a hash table
+        return np.arange(start, start + len(ids), dtype=np.int32)
     return np.asarray(pc.add(pc.index_in(ids, own), start).fill_null(UNKNOWN), np.int32)

@@ -14,7 +14,6 @@ from er_pipeline.formats.hashing import hash_texts
 from er_pipeline.formats.sheets import TEXT, Sheet, find_column, is_blank, trimmed
 
 INT64_DIGITS = 18  # any number of this many digits fits
-OTHER_COLUMN = "Name another column with --id, or leave --id out."
 
 
 class Ordered(NamedTuple):
@@ -29,7 +28,7 @@ def given_ids(sheet: Sheet, column: str, path: Path) -> Ordered:
     if len(blank := np.flatnonzero(is_blank(ids))):
         raise InputError(
             f'{path}, {sheet.place(int(blank[0]))}: the id column "{column}" is empty.\n'
-            f"Every record needs an id. Fill it in. Or: {OTHER_COLUMN}"
+            f"Every record needs an id. Fill it in, name another column with --id, or leave --id out."
         )
     rows = _ascending(ids)
     ids = ids.take(rows)
@@ -37,7 +36,8 @@ def given_ids(sheet: Sheet, column: str, path: Path) -> Ordered:
         first = int(repeats[rows[repeats + 1].argmin()])
         raise InputError(
             f'{path}, {sheet.place(int(rows[first + 1]))}: id "{ids[first]}" is also on '
-            f"{sheet.place(int(rows[first]))}.\nIds must be unique within a file. {OTHER_COLUMN}"
+            f"{sheet.place(int(rows[first]))}.\nIds must be unique within a file. "
+            "Name another column with --id, or leave --id out."
         )
     return Ordered(ids, rows)
 
@@ -58,7 +58,7 @@ def _ascending(ids: pa.Array) -> Ints:
 
 
 def hashed_ids(cells: pa.Table, identified_by: Sequence[str], path: Path) -> Ordered:
-    """ "r" and the row's hash in hexadecimal; then "-2", "-3" and so on for further rows with that hash.
+    """The letter r and the row's hash in hexadecimal; then "-2", "-3" and so on for further rows with that hash.
 
     Judgements and the ledger hold these ids, so the recipe must never change.
     """

@@ -21,7 +21,7 @@ def content_hash(sources: Mapping[str, SourceSettings], folder: Path) -> str:
     for source in sources.values():
         path = source_path(source, folder)
         with naming_failures(path), path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, xxhash.xxh3_128).digest())  # type: ignore[arg-type]
+            whole.update(hashlib.file_digest(file, xxhash.xxh3_128).digest())
     return whole.hexdigest()
 
 

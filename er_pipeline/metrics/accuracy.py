@@ -48,7 +48,8 @@ def accuracy_by_component(cluster: Ints, truth: Ints, component: Ints, limit: in
 
 def _refine(groups: Ints, others: Ints) -> Ints:
     """A number from 0 for each combination that occurs."""
-    return np.unique(groups * (int(others.max()) + 1) + others, return_inverse=True)[1]
+    numbers: Ints = np.unique(groups * (int(others.max()) + 1) + others, return_inverse=True)[1]
+    return numbers
 
 
 def _figures(records: int, pairs: list[int], b3: list[float]) -> Accuracy:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from er_pipeline.arrays import Ints
@@ -44,13 +45,20 @@ def _column(sheet: Sheet, path: Path, name: str, output_name: str) -> str:
     return find_column(sheet.cells, output_name if output_name in names and name not in names else name, path)
 
 
+def _sources(sheet: Sheet, path: Path, raw: RawRecords) -> pa.Array | None:
+    """The `source` column, unless it names none of the project's sources and so means something else."""
+    if "source" not in map(str.casefold, sheet.cells.column_names):
+        return None
+    sources = trimmed(sheet.cells[find_column(sheet.cells, "source", path)])
+    return sources if {source.name for source in raw.sources} & set(sources.unique().to_pylist()) else None
+
+
 def _records(sheet: Sheet, path: Path, raw: RawRecords) -> Ints:
     """The record that each row speaks of, or UNKNOWN."""
     ids = trimmed(sheet.cells[_column(sheet, path, "id", "record_id")])
     if not len(ids):
         raise InputError(f"{path} has column names but no records under them.")
-    if "source" in map(str.casefold, sheet.cells.column_names):
-        sources = trimmed(sheet.cells[find_column(sheet.cells, "source", path)])
+    if (sources := _sources(sheet, path, raw)) is not None:
         records, example = find_records(raw, sources, ids), f'id "{ids[0]}" of source "{sources[0]}"'
     else:
         records, example = find_references(raw, ids), f'id "{ids[0]}"'
