@@ -46,10 +46,10 @@ FAMILY_NAMES = listed("""
     Roberts, Rossi, Rowlands, Sandhu, Shah, Sinclair, Smith, Stanton, Sutherland, Taylor, Thompson, Thornton, Underwood,
     Vaughan, Walker, Walsh, Whitaker, Williams, Wilson, Wong, Wright, Yates, Young""")
 STREET_NAMES = listed("""
-    Abbey, Acacia, Albion, Alder, Ash, Beacon, Beech, Birch, Bramble, Bridge, Brook, Canal, Castle, Cedar, Chapel, Church,
-    Clarence, Cromwell, Elm, Fern, Forge, Foundry, Garden, Granville, Harbour, Hawthorn, Hazel, Heather, Highfield, Holly,
-    Kiln, Kingfisher, Larch, Laurel, Manor, Maple, Market, Meadow, Mill, Nelson, Oak, Orchard, Park, Priory, Quarry,
-    Queen, Rowan, School, Spring, Station, Tanners, Victoria, Warwick, Wharf, Willow, Windmill""")
+    Abbey, Acacia, Albion, Alder, Ash, Beacon, Beech, Birch, Bramble, Bridge, Brook, Canal, Castle, Cedar, Chapel,
+    Church, Clarence, Cromwell, Elm, Fern, Forge, Foundry, Garden, Granville, Harbour, Hawthorn, Hazel, Heather,
+    Highfield, Holly, Kiln, Kingfisher, Larch, Laurel, Manor, Maple, Market, Meadow, Mill, Nelson, Oak, Orchard,
+    Park, Priory, Quarry, Queen, Rowan, School, Spring, Station, Tanners, Victoria, Warwick, Wharf, Willow, Windmill""")
 STREET_KINDS = {"Road": "Rd", "Street": "St", "Avenue": "Ave", "Lane": "Ln", "Close": "Cl", "Drive": "Dr"}
 # Each city's postcode area, and the start of its phone numbers for drama.
 CITIES = {

@@ -21,6 +21,7 @@ from er_pipeline.standardizing.text import (
     rewrite,
     texts_of,
     to_ascii,
+    word_set,
     words,
 )
 
@@ -28,19 +29,15 @@ type Cleaner = Callable[[Spellings, FieldSettings], Cleaned]
 
 CLEANERS: dict[FieldType, Cleaner] = {}
 
-BOOLEANS = {
-    **dict.fromkeys("0 false f no n off nein falsch non faux nao nee nej falso".split(), 0),
-    **dict.fromkeys("1 true t yes y on x ja j wahr oui vrai si sim verdadero".split(), 1),
-}
-GENDERS = {
-    **dict.fromkeys("male man boy mannlich mann homme masculin masculino hombre maschio".split(), "m"),
-    **dict.fromkeys(
-        "female woman girl w weiblich frau femme feminin femenino feminino mujer femmina vrouw".split(), "f"
-    ),
-}
+_FALSE = word_set("0 false f no n off nein falsch non faux nao nee nej falso")
+_TRUE = word_set("1 true t yes y on x ja j wahr oui vrai si sim verdadero")
+BOOLEANS = dict.fromkeys(_FALSE, 0) | dict.fromkeys(_TRUE, 1)
+_MALE = word_set("male man boy mannlich mann homme masculin masculino hombre maschio")
+_FEMALE = word_set("female woman girl w weiblich frau femme feminin femenino feminino mujer femmina vrouw")
+GENDERS = dict.fromkeys(_MALE, "m") | dict.fromkeys(_FEMALE, "f")
 
 # Country calling codes form a prefix code: these have one or two digits, and all others three.
-_COUNTRY_CODE = r"^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})0?"
+_COUNTRY_CODE = r"^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})0?(.*)"
 _EXTENSION = r"(?i)(\d[ ,;(]*)(?:x|ext|extension|#)[ .:]*\d{1,5}\)?\s*$"
 # The last ten digits tell numbers apart everywhere, and leave out trunk prefixes other than 0, such as 1 and 8.
 _NATIONAL_DIGITS = 10
@@ -88,18 +85,18 @@ def clean_phone(spellings: Spellings, settings: FieldSettings) -> Cleaned:
     dialled = digits(change_where(typed, punctuated, lambda some: rewrite(some, r"^\D*\+", "00")))
     text = pc.ascii_ltrim(dialled, "0")
     international = flags(pc.starts_with(dialled, "00")) & (lengths(text) >= _NATIONAL_DIGITS - 1)
-    text = change_where(text, international, lambda some: rewrite(some, _COUNTRY_CODE + "(.*)", r"\1"))
+    text = change_where(text, international, lambda some: rewrite(some, _COUNTRY_CODE, r"\1"))
 
     # A country code whose plus sign was lost shows in that the rest has the column's usual length.
     sizes = lengths(text)
     usual = np.bincount(sizes[sizes > 0], minlength=1).argmax()
 
     def without_country(some: pa.Array) -> pa.Array:
-        rest = rewrite(some, _COUNTRY_CODE + "(.*)", r"\1")
+        rest = rewrite(some, _COUNTRY_CODE, r"\1")
         return pc.if_else(lengths(rest) == usual, rest, some)
 
-    unmarked = ~flags(pc.starts_with(dialled, "0")) & (sizes > usual) & (sizes >= _NATIONAL_DIGITS)
-    text = change_where(text, unmarked & (sizes > usual + 1), without_country)
+    unmarked = ~flags(pc.starts_with(dialled, "0")) & (sizes > usual + 1) & (sizes >= _NATIONAL_DIGITS)
+    text = change_where(text, unmarked, without_country)
     too_long = lengths(text) > _NATIONAL_DIGITS
     return Cleaned(change_where(text, too_long, lambda some: pc.utf8_slice_codeunits(some, -_NATIONAL_DIGITS)))
 
@@ -120,7 +117,8 @@ def clean_email(spellings: Spellings, settings: FieldSettings) -> Cleaned:
 
 @cleans("date")
 def clean_date(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    return parse_dates(spellings, settings.day_first, BIRTH_PIVOT if settings.role == "birth_date" else PIVOT)
+    pivot = BIRTH_PIVOT if settings.role == "birth_date" else PIVOT
+    return Cleaned(*parse_dates(spellings, settings.day_first, pivot))
 
 
 @cleans("number")

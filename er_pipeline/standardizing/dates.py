@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from er_pipeline.arrays import Bools, Floats, Ints
-from er_pipeline.standardizing.spellings import Cleaned, Spellings
+from er_pipeline.standardizing.spellings import Spellings
 from er_pipeline.standardizing.text import change_where, digits, flags, lengths, matches, rewrite, texts_of, words
 
-TIME_OF_DAY = r"[Tt ,:]+\d{1,2}:\d\d.*$"
+_TIME_OF_DAY = r"[Tt ,:]+\d{1,2}:\d\d.*$"
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (
@@ -39,8 +39,8 @@ PIVOT, BIRTH_PIVOT = 50, 30
 _SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
 
 
-def parse_dates(spellings: Spellings, day_first: bool | None = None, pivot: int = PIVOT) -> Cleaned:
-    """yyyymmdd and the days since 1970. An impossible date keeps its digits, in that order where its parts are clear."""
+def parse_dates(spellings: Spellings, day_first: bool | None = None, pivot: int = PIVOT) -> tuple[pa.Array, Floats]:
+    """yyyymmdd and the days since 1970. An impossible date keeps its digits, in that order if it can."""
     texts = _three_parts(spellings.text)
     parts = pc.extract_regex(texts, _PARTS)
     first, second, third = (pc.struct_field(parts, index).fill_null("0") for index in range(3))
@@ -60,12 +60,12 @@ def parse_dates(spellings: Spellings, day_first: bool | None = None, pivot: int 
 
     arranged = pc.utf8_lpad(pa.array(year * 10_000 + month * 100 + day).cast(pa.large_string()), 8, "0")
     as_typed = change_where(texts, ~matches(texts, "[a-z]"), digits)
-    return Cleaned(pc.if_else(clear, arranged, as_typed), np.where(clear, _days(year, month, day), np.nan))
+    return pc.if_else(clear, arranged, as_typed), np.where(clear, _days(year, month, day), np.nan)
 
 
 def _three_parts(texts: pa.Array) -> pa.Array:
     """Words without the time of day, with spaces between day, month and year."""
-    texts = words(rewrite(texts, TIME_OF_DAY + r"|^(\d+)\.0$", r"\1"))
+    texts = words(rewrite(texts, _TIME_OF_DAY + r"|^(\d+)\.0$", r"\1"))
     texts = change_where(texts, matches(texts, "[a-z]"), _without_fillers)
     texts = change_where(texts, matches(texts, r"^\d{5}$"), _from_serial)
     # No month is 19 or 20, so a year at the end cannot be mistaken for a month and a day.

@@ -6,6 +6,7 @@ from typing import Literal
 from er_pipeline.standardizing.text import texts_of, words
 
 type Hint = Literal[
+    "load_user",
     "load_time",
     "row_number",
     "category",
@@ -24,6 +25,7 @@ type Hint = Literal[
     "web",
     "key",
     "identifier",
+    "full_name",
     "given_name",
     "family_name",
     "other_name",
@@ -31,8 +33,8 @@ type Hint = Literal[
     "street",
     "ordinal",
     "number",
+    "person",
     "organisation",
-    "full_name",
     "people",
     "long_text",
     "title",
@@ -42,6 +44,7 @@ type Hint = Literal[
 # The first that matches wins, so "email address" is no street and "company phone" no organisation. A pattern matches
 # whole words of the cleaned header; a space in it is optional, and * stands for any letters.
 _HINTS: dict[Hint, str] = {
+    "load_user": "(created|updated|modified|entered|imported|loaded) by|(erstellt|geandert) von|source file",
     "load_time": "creat(ed|ion|e)*|updat*|modif*|last mod*|load(ed)?|load (date|time|ts)|import(ed)?|export(ed)?"
     "|ingest*|insert*|extract*|sync*|etl|scraped|fetched|snapshot|erstellt*|angelegt*|geandert*|aktualisiert*"
     "|mise a jour|maj|cree|creacion|creado|actualiza*|aggiorna*|criado|gewijzigd|aangemaakt",
@@ -59,22 +62,24 @@ _HINTS: dict[Hint, str] = {
     "year": "year|yr|*jahr|annee|anno|ano|jaar|god",
     "date": "date|dt|day|time|timestamp|since|*datum|fecha|data|(at|on)$",
     "gender": "gender|sex|geschlecht|sexe|sexo|sesso|genero|geslacht|pol|plec|xing bie",
-    "personal_id": "ssn|soc sec*|social security*|national (id*|insurance*)|nino|nhs|passport*|mrn|patient (id|no|number)"
+    "personal_id": "ssn|soc sec*|social security*|national (id*|insurance*)|nino|nhs|passport*"
     "|(drivers?|driving) licen[cs]e*|personal (id|number)|steuer id|*ausweis*|sozialversicherung*|nir|dni|nie|curp|cpf"
     "|codice fiscale|bsn|pesel|personnummer|aadhaar",
-    "postcode": "zip|zip code|zip[0-9]|post(al)? code|postal|plz|postleitzahl|cod(e|igo) postal|cp|cap|cep|pin code"
+    "postcode": "zip|zip code|zip[0-9]|post(al)? code|postal|plz|postleitzahl|cod(e|igo) postal|^(cp|cap)$|cep|pin code"
     "|postnummer|indeks|kod pocztowy",
     "house_number": "(house|street|building|flat|door) (no|nr|num|number)|haus (nr|nummer)|huisnummer|civico"
     "|apt|apartment|suite",
     "address_extra": "(address|addr|street|adresse) (line )?[2-9]|adresszusatz|complement*",
     "web": "url|website|web|homepage|domain|ip|user name|login|handle",
-    "key": "(id|key|pk|uuid|guid)$|^id",
+    "key": "(id|key|pk|uuid|guid)$|^id|mrn",
     "identifier": "code|sku|upc|ean|gtin|isbn|issn|doi|asin|mpn|vin|iban|vat|ein|duns|lei|npi|siren|siret|cnpj|ref"
     "|reference|serial|barcode|(no|nr|num|number)$|*nummer|*nr|numero|codigo|codice|model",
-    "given_name": "(first|given|fore|christian|f) names?|^(first|given)$|vorname|prenoms?|primer nombre|primeiro nome"
-    "|voornaam|fornamn|imya|imie",
-    "family_name": "(last|family|sur|l) name|^last$|nachname|familienname|nom de famille|apellidos?|cognome|sobrenome"
-    "|apelido|achternaam|efternamn|familiya|nazwisko",
+    "full_name": "full name|(first|given|fore) (name)? (and)? (last|sur|family)*|nom complet|nom (et)? prenom"
+    "|nombre completo|nombre y apellidos?|nome completo|nome e cognome|fio|xing ming",
+    "given_name": "name (first|given)|(first|given|fore|christian|f) names?|^(first|given)$"
+    "|vorname|prenoms?|primer nombre|primeiro nome|voornaam|fornamn|imya|imie",
+    "family_name": "name (last|family)|(last|family|sur|l) name|^last$|nachname|familienname"
+    "|nom de famille|apellidos?|cognome|sobrenome|apelido|achternaam|efternamn|familiya|nazwisko",
     "other_name": "(middle|maiden|nick|m) name|^middle$|initials?|geburtsname|otchestvo",
     "region": "state|province|county|country|region|district|nationality|*land|pays|pais|provincia|estado|strana",
     "street": "street|address*|addr[0-9]?|road|stra(ss|s)e|str|anschrift|adres*|rue|voie|calle|direccion|domicilio"
@@ -82,11 +87,10 @@ _HINTS: dict[Hint, str] = {
     "ordinal": "rating|grade|level|rank|quality|stars|tier|priority|severity|size",
     "number": "price|amount|amt|cost|total|balance|salary|income|revenue|qty|quantity|count|weight|height|width|length"
     "|age|lat|latitude|lon|lng|longitude|value|fee|score|*preis|*betrag|menge|prix|montant|precio|importe|prezzo|valor",
+    "person": "(person|contact|patient|employee|student) name|^(person|contact|patient|employee)$",
     "organisation": "company*|organi[sz]ation*|org|business*|employer|firm|vendor|supplier|merchant|manufacturer|brand"
     "|publisher|institution|school|hospital|agency|store|shop|site|facility|firm(a|en)*|unternehmen*|hersteller"
     "|societe|entreprise|raison sociale|empresa|razon social|azienda|ragione sociale|bedrijf*",
-    "full_name": "full name|(person|contact|patient|employee|student) name|^(person|contact|patient|employee)$"
-    "|nom complet|nombre completo|nome completo|fio|xing ming",
     "people": "authors?|editors?|inventors?|directors?|autor(en|es)?|auteurs?",
     "long_text": "description|desc|notes?|comments?|remarks?|abstract|summary|beschreibung|bemerkung*|descripcion",
     "title": "title|product*|item|article|titel|titre|titulo|titolo|produkt*|produit|artikel*|bezeichnung",

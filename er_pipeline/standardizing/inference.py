@@ -7,6 +7,7 @@ from er_pipeline.standardizing import lexicon
 from er_pipeline.standardizing.cleaning import BOOLEANS, GENDERS
 from er_pipeline.standardizing.headers import Hint
 from er_pipeline.standardizing.profile import FEW, MOST, Profile
+from er_pipeline.standardizing.text import lengths, rewrite
 
 type Kind = tuple[FieldType, Role | None]
 
@@ -14,10 +15,13 @@ _EMAIL = r"[^@\s]+@[^@\s]+\.\w+>?$"
 _PHONE = r"^[+(]*\d(?:[ ()./-]*\d){6,14}(?: *(?:x|ext)\.? *\d+)?$"
 _WHOLE = r"^\d+(?:\.0)?$"
 _YEAR = r"^(?:1[5-9]|20)\d\d(?: 0|[a-z])?$"
+_IP_ADDRESS = r"^\d{1,3}(?:\.\d{1,3}){3}$"
 _SOCIAL_SECURITY = r"^\d{3}-\d\d-\d{4}$|^[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]$"
 # Britain, Canada, the Netherlands, ZIP+4 and Brazil, Poland, Portugal and Japan.
-_POSTCODE = r"(?i)^(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} [a-z]{2}|\d{5}-\d{3,4}|\d\d-\d{3}|\d{4}-\d{3})$"
-# A description runs to more words than this, on average; a title does not.
+_POSTCODE = (
+    r"(?i)^(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} [a-z]{2}"
+    r"|\d{5}-\d{3,4}|\d\d-\d{3}|\d{4}-\d{3})$"
+)  # A description runs to more words than this, on average; a title does not.
 _LONG_WORDS = 16
 # A person's name rarely has more words, titles included.
 _NAME_WORDS = 4
@@ -31,6 +35,7 @@ _WORDY_HINTS: dict[Hint | None, Kind] = {
     "given_name": ("person_name", "given_name"),
     "family_name": ("person_name", "family_name"),
     "full_name": ("person_name", "full_name"),
+    "person": ("person_name", "full_name"),
     "other_name": ("person_name", None),
     "organisation": ("organisation", None),
     "locality": ("address", "locality"),
@@ -38,15 +43,16 @@ _WORDY_HINTS: dict[Hint | None, Kind] = {
     "people": ("text", None),
     "web": ("text", None),
 }
-# What a header means when the values have digits.
-_CODED_HINTS: dict[Hint | None, Kind] = {
-    "phone": ("phone", None),
-    "postcode": ("identifier", "postcode"),
-    "personal_id": ("identifier", "personal_id"),
-    "house_number": ("address", None),
-    "birth_date": ("date", "birth_date"),
-    "birth_year": ("category", "birth_date"),
-    "year": ("category", None),
+# What a header means when most cleaned values match the pattern.
+_CODED_HINTS: dict[Hint | None, tuple[str, Kind]] = {
+    "phone": (r"(?:\d.*){6}", ("phone", None)),
+    "postcode": (r"\d", ("identifier", "postcode")),
+    "personal_id": (r"\d", ("identifier", "personal_id")),
+    "house_number": (r"\d", ("address", None)),
+    "birth_date": (_YEAR, ("category", "birth_date")),
+    "birth_year": (_YEAR, ("category", "birth_date")),
+    "year": (_YEAR, ("category", None)),
+    "web": (r"^[\d ]+$", ("identifier", None)),
 }
 
 
@@ -78,24 +84,22 @@ def _unmistakable(column: Profile) -> Kind | None:
 
 def _by_header(column: Profile) -> Kind | None:
     hint, with_digits = column.hint, column.cleaned_like(r"\d")
-    if hint in ("birth_date", "date") and column.cleaned_like(_YEAR) > MOST:
-        return "category", "birth_date" if hint == "birth_date" else None
-    if hint in _CODED_HINTS and with_digits > 0.5:
-        return _CODED_HINTS[hint]
+    if hint in _CODED_HINTS and column.cleaned_like(_CODED_HINTS[hint][0]) > 0.5:
+        return _CODED_HINTS[hint][1]
     if hint in _WORDY_HINTS and column.cleaned_like("[a-z]") > 0.5:
         return _WORDY_HINTS[hint]
     numeric = len(column.numbers) > MOST * column.size
     match hint:
         case "email" if column.typed_like("@") > 0.2:
             return "email", None
-        case "date" if column.date_share > 0.5:
-            return "date", None
+        case "date" | "birth_date" if column.date_share > 0.3:
+            return "date", "birth_date" if hint == "birth_date" else None
         case "street" if not numeric:
             return "address", "street" if max(with_digits, column.cleaned_like(lexicon.STREET_WORD)) > 0.3 else None
         case "address_extra":
             return "address", None
         case "key" | "identifier" | "row_number" if with_digits > 0.5 and column.mean_words <= _NAME_WORDS + 1:
-            return ("phone", None) if _looks_dialled(column) and hint == "identifier" else ("identifier", None)
+            return ("phone", None) if _looks_dialled(column) else ("identifier", None)
         case "ordinal" if numeric and _is_small_scale(column):
             return "ordinal", None
         case "number" | "ordinal" if numeric:
@@ -124,6 +128,8 @@ def _by_digits(column: Profile) -> Kind | None:
         return "category", None
     if column.typed_like(_WHOLE) > 0.95 and len(column.numbers):
         return _whole_numbers(column)
+    if column.typed_like(_IP_ADDRESS) > MOST:
+        return "identifier", None
     if _looks_dialled(column):
         return "phone", None
     if len(column.numbers) > MOST * column.size and column.typed_like(r"^\d{3} \d{3} \d{3}$|^\d{10,}$") < 0.3:
@@ -139,8 +145,8 @@ def _whole_numbers(column: Profile) -> Kind:
     """A measurement varies in width or is round; a code has one width and uses all digits alike."""
     if _is_small_scale(column):
         return "ordinal", None
-    width = max(range(1, 21), key=lambda width: column.typed_like(rf"^\d{{{width}}}(?:\.0)?$"))
-    fixed = column.typed_like(rf"^\d{{{width}}}(?:\.0)?$") > MOST
+    widths = np.bincount(lengths(rewrite(column.typed, r"\.0$")))
+    width, fixed = widths.argmax(), widths.max() > MOST * column.size
     padded = column.typed_like(r"^0\d")
     if column.typed_like(r"[1-9]\d*0(?:\.0)?$") > 0.6 and padded == 0:
         return "number", None
@@ -183,50 +189,5 @@ def _name_or_place(column: Profile) -> Kind | None:
 def _general_text(column: Profile) -> Kind:
     if column.mean_words > _LONG_WORDS and column.hint != "title":
         return "long_text", None
-    labels = column.repetitive and column.mean_words <= _NAME_WORDS and column.hint != "name"
-    return ("category", None) if labels else ("text", None)
-
-
-def read_together(columns: dict[str, Profile], fields: dict[str, FieldSettings]) -> dict[str, FieldSettings]:
-    """Settle what a column cannot say alone by its neighbours: `Name` beside `Vorname` is a family name."""
-    fields = dict(fields)
-
-    def settle(name: str, type_: FieldType, role: Role | None) -> None:
-        fields[name] = FieldSettings(type=type_, role=role)
-
-    def has(role: Role) -> bool:
-        return any(field.role == role for field in fields.values())
-
-    names = list(fields)
-    for index, name in enumerate(names):
-        column, field = columns[name], fields[name]
-        beside = {fields[other].role for other in names[max(index - 1, 0) : index + 2] if other != name}
-        short_words = column.mean_words < 1.6 and column.cleaned_like(r"\d") < 0.1
-        open_words = field.type == "text" and column.hint in (None, "name")
-        unsure_name = open_words or (column.hint == "name" and field.type == "person_name")
-        if unsure_name and short_words and has("given_name") != has("family_name") and field.role is None:
-            if column.hint == "name" or beside & {"given_name", "family_name"}:
-                settle(name, "person_name", "family_name" if has("given_name") else "given_name")
-                continue
-        if column.hint is not None:
-            continue
-        near_address = bool(beside & {"street", "locality", "postcode"})
-        if open_words and column.mean_words <= 3 and beside & {"street", "postcode"} and index > 0:
-            if fields[names[index - 1]].type in ("address", "identifier") and not has("locality"):
-                settle(name, "address", "locality")
-        elif field.role is None and near_address and column.typed_like(r"^\d{4,6}$") > MOST and not has("postcode"):
-            settle(name, "identifier", "postcode")
-        elif field.type in ("number", "ordinal") and "street" in beside and column.typed_like(r"^\d{1,4}\w?$") > MOST:
-            settle(name, "address", None)
-
-    if any(field.type == "person_name" for field in fields.values()) and not has("birth_date"):
-        undated = [name for name in names if fields[name].type == "date" and columns[name].hint is None]
-        if births := [name for name in undated if _spans_generations(columns[name])]:
-            settle(min(births, key=lambda name: np.median(columns[name].years)), "date", "birth_date")
-    return fields
-
-
-def _spans_generations(column: Profile) -> bool:
-    """Birth dates spread over decades, most of them before the dates that a business records."""
-    early, middle, late = np.quantile(column.years, [0.1, 0.5, 0.9])
-    return bool(late - early > 15 and middle < 2005)
+    labels = column.repetitive and column.mean_words <= _NAME_WORDS and column.cleaned_like(r"\d") < 0.5
+    return ("category", None) if labels and column.hint != "name" else ("text", None)

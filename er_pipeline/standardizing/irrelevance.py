@@ -9,6 +9,8 @@ from er_pipeline.standardizing.profile import FEW, MOST, Profile
 from er_pipeline.standardizing.sampling import filled
 from er_pipeline.standardizing.text import compact, lengths, matches, rewrite, words
 
+CONSTANT = "the same in every row"
+
 _RANDOM_KEY = r"(?i)^\{?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?$|^[0-9a-f]{24}$"
 # A counter fills at least this share of its range; deleted rows leave the gaps.
 _DENSE = 0.5
@@ -21,7 +23,9 @@ _FEW_ROWS = 10
 def reason_to_ignore(column: Profile, field: FieldSettings) -> str | None:
     """The sample raises a suspicion; the whole column confirms it."""
     if column.distinct == 1 and _is_constant(column):
-        return "the same in every row"
+        return CONSTANT
+    if column.hint == "load_user":
+        return "who or what wrote the row, not whom it is about"
     if column.hint == "load_time" and (field.type == "date" or column.typed_like(r"^1\d{9}(?:\d{3})?$") > MOST):
         return "when the row was written, not whom it is about"
     if field.type == "date" and column.hint is None and _has_times(column):

@@ -1,7 +1,8 @@
 """Common words by which a column gives away what it holds. They serve profiling only, never matching."""
 
-GIVEN_NAMES = frozenset(
-    """
+from er_pipeline.standardizing.text import word_set
+
+GIVEN_NAMES = word_set("""
     aaron abdul adam adrian ahmed aisha alan albert alberto alejandro aleksandr aleksey alessandro alex alexander alfred
     ali alice alicia amanda amelia amit amy ana andrea andreas andrew andrey angela anil ann anna anne anthony antonio
     arthur ashley barbara ben benjamin bernard betty bill bob brenda brian bruno carl carlos carmen carol caroline
@@ -18,10 +19,8 @@ GIVEN_NAMES = frozenset(
     rachel rafael rahul raj rebecca richard robert roberto ronald rosa ruth ryan sabine sam samantha samuel sandra sara
     sarah sebastian sergey sharon simon sofia sophia sophie stefan stephanie stephen steve steven susan susanne sven
     tatyana thomas tim timothy tom tomas ursula uwe victor vladimir walter william wolfgang yuki yusuf zoe
-    """.split()
-)
-FAMILY_NAMES = frozenset(
-    """
+    """)
+FAMILY_NAMES = word_set("""
     adams allen anderson bailey baker bauer becker bell bianchi brown campbell carter chen clark clarke collins cook
     cooper costa davies davis diaz dubois durand edwards esposito evans fernandez ferrari ferreira fischer garcia gomez
     gonzalez green gupta hall hansen harris hernandez hill hoffmann huang hughes ivanov jackson jansen jensen johnson
@@ -30,18 +29,15 @@ FAMILY_NAMES = frozenset(
     petit phillips ramirez richter roberts robinson rodriguez rossi russo sanchez santos sato schmidt schneider schulz
     scott sharma silva singh smith stewart suzuki tanaka taylor thompson torres tran turner wagner walker wang ward
     watson weber white williams wilson wood wright wu yang yilmaz young zhang
-    """.split()
-)
-PLACES = frozenset(
-    """
+    """)
+PLACES = word_set("""
     amsterdam angeles atlanta barcelona beijing belfast berlin birmingham boston bradford brisbane bristol brooklyn
     brussels cambridge cardiff chicago dallas delhi denver dresden dublin edinburgh francisco frankfurt glasgow hamburg
     houston istanbul koln leeds leicester leipzig lisboa liverpool london lyon madrid manchester marseille melbourne
     miami milano montreal moskva mumbai munchen napoli newcastle nottingham oxford paris perth philadelphia phoenix
     porto reading roma rotterdam seattle sevilla shanghai sheffield stuttgart sydney tokyo torino toronto toulouse
     valencia vancouver vegas warszawa wien york zurich
-    """.split()
-)
+    """)
 
 # RE2 patterns over cleaned text.
 PLACE_FORM = (

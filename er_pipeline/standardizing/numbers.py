@@ -43,8 +43,7 @@ def _bare(texts: pa.Array) -> pa.Array:
     texts = pc.ascii_lower(to_ascii(rewrite(texts, _SIGNS)))
     texts = rewrite(texts, rf"(^|[^a-z])(?:{_CURRENCY_WORDS})\.?([^a-z]|$)", r"\1\2")
     texts = rewrite(pc.ascii_trim(texts, string.whitespace + "+"), r"[.,]-+$")
-    texts = rewrite(texts, r"^\( *(.*?) *\)$|^- +(.*)$|^(.*\d) *-$", r"-\1\2\3")
-    return texts
+    return rewrite(texts, r"^\( *(.*?) *\)$|^- +(.*)$|^(.*\d) *-$", r"-\1\2\3")
 
 
 def spell_numbers(numbers: Floats) -> pa.Array:

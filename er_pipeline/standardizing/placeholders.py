@@ -8,32 +8,34 @@ import pyarrow as pa
 from er_pipeline.arrays import Bools, Ints
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.standardizing.tables import MISSING
-from er_pipeline.standardizing.text import among, lengths, matches
+from er_pipeline.standardizing.text import among, lengths, matches, word_set
 
-# As they are after cleaning.
-_PHRASES = (
-    "n a,n k,n d,k a,none,unknown,unk,missing,blank,empty,undefined,unspecified,unavailable,undisclosed,withheld,"
-    "redacted,refused,declined,tbd,tba,tbc,xxx,xxxx,xxxxx,not available,not applicable,not known,not given,"
-    "not provided,not specified,not stated,not set,not listed,no data,no value,no name,no address,no phone,no email,"
-    "no fixed abode,no fixed address,unknown unknown,n a n a,null null,none none,test test,fnu,lnu,div 0,"
-    "unbekannt,keine,keine angabe,inconnu,inconnue,non renseigne,aucun,desconocido,sin datos,ninguno,sconosciuto,"
-    "onbekend,desconhecido,nao informado,neizvestno,net dannykh"
-).split(",")
-ALWAYS = frozenset((*_PHRASES, *(phrase.replace(" ", "") for phrase in _PHRASES if len(phrase) > 3)))
+# As they are after cleaning, with _ for a space. The longer ones also count without their spaces.
+_PHRASES = word_set("""
+    n_a n_k n_d k_a none unknown unk missing blank empty undefined unspecified unavailable undisclosed withheld
+    redacted refused declined tbd tba tbc xxx xxxx xxxxx not_available not_applicable not_known not_given not_provided
+    not_specified not_stated not_set not_listed no_data no_value no_name no_address no_phone no_email no_fixed_abode
+    no_fixed_address unknown_unknown n_a_n_a null_null none_none test_test fnu lnu div_0 unbekannt keine keine_angabe
+    inconnu inconnue non_renseigne aucun desconocido sin_datos ninguno sconosciuto onbekend desconhecido nao_informado
+    neizvestno net_dannykh
+    """)
+ALWAYS = {phrase.replace("_", gap) for phrase in _PHRASES for gap in (" ", "") if gap or len(phrase) > 3}
 # What databases and data frames write for nothing. Each is also somebody's name, and NA is Namibia.
-NULL_WORDS = frozenset({"na", "nan", "nat", "nil", "null"})
+NULL_WORDS = frozenset({"na", "nan", "nil", "null"})
+# Beside any of these, in a column of two-letter codes, NA is a country or a continent.
+_COUNTRY_CODES = word_set("us gb uk de fr za cn in br au ca es it nl eu bw")
 _ALSO_NAMES = NULL_WORDS | {"blank"}
 # No real name of that list is as common as this, in records and as a share of them.
 _NULL_NAME_RECORDS, _NULL_NAME_SHARE = 4, 0.005
 
 _REPEATED_DIGIT = "|".join(f"{digit}{{6,}}" for digit in range(10))
 _COUNTING = "0?12345678(?:90?)?|9876543210?"
-_NOBODY = "no|none|na|n a|null|unknown|no ?e?mail|no ?reply|do ?not ?reply|nobody|test|dummy|fake|x{3,}|asdf|email"
+_NOBODY = "no|none|na|n a|null|unknown|no ?e?mail|no ?reply|do ?not ?reply|nobody|test|dummy|fake|x{3,}|asdf"
 _PATTERNS = {
     "phone": rf"^(?:\d{{1,3}}|{_REPEATED_DIGIT}|{_COUNTING}|\d{{1,4}}0{{7,}})$",
     "identifier": rf"^(?:0|9{{5,}}|x+|{_REPEATED_DIGIT}|{_COUNTING})$",
     # The zero dates of spreadsheets, databases and programming languages, and their ends of time.
-    "date": r"^(?:0+|9+|00010101|17530101|18000101|1899123[01]|1900010[01]|19010101|19700101|(?:20|29|99)991231)$",
+    "date": r"^(?:nat|0+|9+|00010101|17530101|18000101|1899123[01]|1900010[01]|19010101|19700101|(?:20|29|99)991231)$",
     "email": rf"^(?:{_NOBODY})(?: [a-z0-9]+(?: (?:com?|org|net))?(?: [a-z]+)?)?$",
 }
 # In these a lone 0 or x is neither a name nor a place.
@@ -53,7 +55,7 @@ def known_placeholders(text: pa.Array, records: Ints, settings: FieldSettings) -
         found[found] &= ~(among(text.filter(found), _ALSO_NAMES) & rare[found])
     elif settings.role == "gender":
         found |= among(text, ["u"])
-    elif len(text) > 1 and np.median(lengths(text)) == 2 and matches(text, "^[a-z]{2}$").mean() > 0.5:
+    elif found.any() and among(text, _COUNTRY_CODES).any() and np.median(lengths(text)) == 2:
         found &= ~among(text, ["na"])
     if settings.type in _WORDY:
         found |= among(text, ["0"])

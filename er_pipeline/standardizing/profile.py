@@ -71,9 +71,7 @@ class Profile:
     @cached_property
     def date_share(self) -> float:
         """Five digits are a date only to a spreadsheet, and 1.2.10 is as likely a version, so those need a header."""
-        days = parse_dates(Spellings.of(self.typed)).number
-        assert days is not None
-        parsed = ~np.isnan(days)
+        parsed = ~np.isnan(self._days)
         if self.hint not in ("date", "birth_date", "load_time"):
             parsed &= ~matches(self.typed, r"^\d{5}(?:\.0)?$|^\d+\.\d\.\d\d$|^\d{1,4}[.,]\d+$")
         return float(parsed.mean())
@@ -81,6 +79,8 @@ class Profile:
     @cached_property
     def years(self) -> Floats:
         """The years of the values that read as dates."""
-        days = parse_dates(Spellings.of(self.typed)).number
-        assert days is not None
-        return 1970 + days[~np.isnan(days)] / 365.25
+        return 1970 + self._days[~np.isnan(self._days)] / 365.25
+
+    @cached_property
+    def _days(self) -> Floats:
+        return parse_dates(Spellings.of(self.typed))[1]

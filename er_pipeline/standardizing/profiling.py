@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.settings.fields import MAX_FIELDS, FieldSettings
-from er_pipeline.standardizing.inference import infer, read_together
-from er_pipeline.standardizing.irrelevance import reason_to_ignore
+from er_pipeline.standardizing.inference import infer
+from er_pipeline.standardizing.irrelevance import CONSTANT, reason_to_ignore
+from er_pipeline.standardizing.neighbours import read_together
 from er_pipeline.standardizing.profile import Profile
 from er_pipeline.standardizing.sampling import sample_columns
 
@@ -35,11 +36,14 @@ def propose_fields(cells: pa.Table, *, ignore: Collection[str] = (), ids: Collec
         column = Profile(name, cells[name], sample)
         if not column.size:
             reasons[name] = "empty"
-        elif reason := reason_to_ignore(column, field := infer(column)):
+            continue
+        columns[name], fields[name] = column, infer(column)
+        if reason := reason_to_ignore(column, fields[name]):
             reasons[name] = reason
-        else:
-            columns[name], fields[name] = column, field
-    fields = read_together(columns, fields)
+    if fields.keys() <= reasons.keys():
+        # Where nothing else is left, the rows are copies of one record, and what they share is the evidence.
+        reasons = {name: reason for name, reason in reasons.items() if reason != CONSTANT}
+    fields = read_together(columns, {name: field for name, field in fields.items() if name not in reasons})
 
     by_worth = sorted(fields, key=lambda name: (fields[name].type not in _NAMING_TYPES, -columns[name].distinct))
     reasons |= dict.fromkeys(by_worth[MAX_FIELDS:], f"only the {MAX_FIELDS} most telling columns are used")
@@ -54,6 +58,6 @@ def propose_fields(cells: pa.Table, *, ignore: Collection[str] = (), ids: Collec
 def _examples(column: Profile) -> str:
     examples = [" ".join(value.split()) for value in pc.unique(column.typed)[:_EXAMPLES].to_pylist()]
     return ", ".join(
-        f'"{example if len(example) <= _EXAMPLE_LENGTH else example[: _EXAMPLE_LENGTH - 1] + "…"}"'
+        f'"{example if len(example) <= _EXAMPLE_LENGTH else example[: _EXAMPLE_LENGTH - 3] + "..."}"'
         for example in examples
     )

@@ -30,6 +30,10 @@ def texts_of(values: Iterable[str | None]) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def alphabet(kept: str, *, others: int = _DROP, dropped: str = "") -> Bytes:
     """What `squeeze` writes for each byte: `kept` in lower case, nothing for `dropped`, and `others` for the rest."""
     table = np.full(256, others, np.uint8)

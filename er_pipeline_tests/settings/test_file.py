@@ -120,7 +120,8 @@ def test_a_file_saved_on_windows_loads(tmp_path):
         ("# Mine.", "[clustering]\nthreshold = 30", "line 2: clustering.threshold = 30 should be less than 1."),
         (
             "# Mine.",
-            '[[blocking.rules]]\nrule = "exact"\nfields = ["a"]\n[[blocking.rules.then]]\nrule = "sondex"\nfields = ["a"]',
+            '[[blocking.rules]]\nrule = "exact"\nfields = ["a"]\n'
+            '[[blocking.rules.then]]\nrule = "sondex"\nfields = ["a"]',
             'line 5: blocking.rules[1].then[1].rule = "sondex" is not known. Did you mean "soundex"?',
         ),
     ],
