@@ -31,7 +31,7 @@ class Ragged(NamedTuple):
         return Ragged(starts, self.items[np.repeat(self.starts[rows] - starts[:-1], sizes) + np.arange(starts[-1])])
 
 
-def starts_of(sizes: Ints) -> Ints:
+def starts_of(sizes: Ints | Bools) -> Ints:
     """Where each of consecutive runs of these sizes starts, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
@@ -53,7 +53,7 @@ def read_only[A: NDArray[Any]](array: A) -> A:
 
 def scramble(numbers: NDArray[np.integer[Any]]) -> Hashes:
     """A well-mixed 64-bit hash of each number (the SplitMix64 finaliser)."""
-    mixed = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    mixed: Hashes = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     mixed ^= mixed >> np.uint64(31)

@@ -187,5 +187,5 @@ def columns_of(table: Standardized, settings: RuleSettings) -> Ints:
 def blocks_of_pair(blocks: Blocks, left: int, right: int) -> Ints:
     """An edge's provenance: the rows of the blocks that hold both records."""
     starts, members = blocks.blocks.members
-    holding = (np.searchsorted(starts, np.flatnonzero(members == record), side="right") - 1 for record in (left, right))
-    return np.intersect1d(*holding)
+    first, second = (np.searchsorted(starts, np.flatnonzero(members == end), side="right") - 1 for end in (left, right))
+    return np.intersect1d(first, second)

@@ -6,7 +6,7 @@ from er_pipeline.arrays import Floats, Ints
 
 
 def confidence_of(cluster: Ints, left: Ints, right: Ints, probability: Floats) -> Floats:
-    """For a record with mates, its mean probability with them. For one alone, the chance that its best pair is false."""
+    """A record's mean probability with its mates or, if it has none, the chance that its best pair is false."""
     count, inside = len(cluster), cluster[left] == cluster[right]
     ends, scores = np.concatenate([left[inside], right[inside]]), np.tile(probability[inside], 2)
     pairs, best = np.bincount(ends, minlength=count), np.zeros(count, np.float32)

@@ -10,7 +10,8 @@ REACH = 15
 
 def pair_keys(left: Ints, right: Ints) -> Ints:
     """One number per unordered pair, which sorts by the lower record and then the higher."""
-    return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    keys: Ints = np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    return keys
 
 
 def pairs_of(keys: Ints) -> tuple[Ints, Ints]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from er_pipeline.arrays import Floats, Ints
+from er_pipeline.arrays import Bytes, Floats, Ints
 from er_pipeline.comparing import terms
 from er_pipeline.comparing.edges import compare_pairs
 from er_pipeline.comparing.statistics import Statistics, statistics_of
@@ -88,7 +88,7 @@ class Comparer:
 
 @kernel
 def _cheap(
-    codes: Ints, rarity: Floats, number: Floats, left: Ints, right: Ints, edit: Floats, prefix: Floats, out: Floats
+    codes: Ints, rarity: Floats, number: Floats, left: Ints, right: Ints, edit: Bytes, prefix: Bytes, out: Floats
 ) -> None:
     for pair in range(len(left)):
         for field in range(codes.shape[1]):

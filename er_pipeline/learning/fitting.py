@@ -62,7 +62,7 @@ def fit_model(features: PairFeatures, table: Standardized, settings: ModelSettin
     return Model(
         weight_table(table, weights, quick),
         kinship_table(table, households),
-        households and households.prior,
+        households.prior if households else None,
         doubt,
         threshold,
         tuple(advice),

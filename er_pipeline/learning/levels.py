@@ -90,7 +90,7 @@ def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Ho
     for _ in range(HOUSEHOLD_STEPS):
         weights, prior = log_ratio(match, chance) * personal[:, None], float(np.log((1 - housemates) / housemates))
         same = sigmoid(evidence(weights, levels).sum(axis=1) + prior)
-        housemates = min(((1 - same).sum() + 0.1) / (len(same) + 1), 0.95)
+        housemates = min(float((1 - same).sum() + 0.1) / (len(same) + 1), 0.95)
         if personal.sum() > 1:  # one field alone cannot show which of its disagreements are slips
             match = shares(levels, same, USUAL_MATCH * (10 + 0.1 * len(same)))
     return Households(weights, prior)

@@ -1,0 +1,62 @@
+import itertools
+import math
+import random
+from os.path import commonpath
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import OSA
+
+from er_pipeline.comparing.features import MEASURES, WHOLE_MEASURES, Comparer
+from er_pipeline_tests.examples import standardized
+
+
+def measured(fields, rows):
+    """The measures of each row against the next."""
+    comparer = Comparer(standardized(fields, rows))
+    features = comparer.full(comparer.compare(np.arange(len(rows) - 1), np.arange(1, len(rows))))
+    return {
+        (field, measure): features[:, row, column]
+        for row, field in enumerate([*fields, "whole"])
+        for column, measure in enumerate(WHOLE_MEASURES if field == "whole" else MEASURES)
+    }
+
+
+def test_edit_similarity_and_prefix_agree_with_rapidfuzz():
+    rng = random.Random(0)
+    texts = ["q" + "".join(rng.choices("abc", k=rng.choice([2, 4, 9, 63]))) for _ in range(500)]
+    found = measured({"text": "text"}, [[text] for text in texts])
+    pairs = list(itertools.pairwise(texts))
+    assert found["text", "edit"] == pytest.approx([OSA.normalized_similarity(a, b) for a, b in pairs], abs=0.004)
+    prefixes = [len(commonpath(pair)) / min(map(len, pair)) for pair in pairs]
+    assert found["text", "prefix"] == pytest.approx(prefixes, abs=0.004)
+
+
+def grams(text):
+    text = f"^{text.replace(' ', '')}^"
+    return {text[at : at + 3] for at in range(len(text) - 2)}
+
+
+@pytest.mark.parametrize(("kind", "terms_of"), [("word", lambda text: set(text.split())), ("gram", grams)])
+def test_set_measures_agree_with_plain_sets(kind, terms_of):
+    rng = random.Random(1)
+    words = ["".join(rng.choices("abcd19", k=rng.randint(2, 6))) for _ in range(40)]
+    rows = [[" ".join(rng.choices(words, k=rng.randint(2, 6))) for _ in range(2)] for _ in range(300)]
+    found = measured({"a": "text", "b": "text"}, rows)
+    whole = [terms_of(a) | terms_of(b) for a, b in rows]
+    idf = {term: math.log(301 / sum(term in held for held in whole)) for term in set().union(*whole)}
+    for field, sets in (("b", [terms_of(b) for _, b in rows]), ("whole", whole)):
+        totals = [[sum(map(idf.get, terms)) for terms in (a, b, a & b)] for a, b in itertools.pairwise(sets)]
+        assert found[field, f"{kind}_cosine"] == pytest.approx([c / math.sqrt(a * b) for a, b, c in totals], abs=1e-4)
+        assert found[field, f"{kind}_containment"] == pytest.approx([c / min(a, b) for a, b, c in totals], abs=1e-4)
+
+
+def test_missing_is_never_agreement():
+    found = measured({"name": "text", "phone": "phone"}, [["ann", ""], ["ann", "N/A"], ["bob", "020 7946 0101"]])
+    assert not any(found["phone", measure].any() for measure in MEASURES)
+
+
+def test_a_value_in_the_wrong_column_is_found():
+    found = measured({"given": "text", "family": "text"}, [["marta", "voss"], ["voss", "marta"]])
+    assert found["given", "gram_cosine"] == 0
+    assert found["given", "found_anywhere"] == pytest.approx(1)
