@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import chardet
@@ -19,6 +20,12 @@ from er_pipeline.errors import InputError
 from er_pipeline.formats.headers import Row, find_header
 from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, holds_any, is_blank
 
+# What spreadsheets and databases export. Given all that chardet knows, a list with a single Straße is read as Turkish.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "cp850", "cp866"),
+    *("mac-roman", "iso8859-2", "iso8859-9", "koi8-r", "cp932", "euc_jp", "gb18030", "cp949", "big5hkscs"),
+)
 SEPARATORS = (",", ";", "\t", "|")
 HEAD_ROWS = 50  # enough to outnumber any title, and few enough to judge in milliseconds
 SAMPLE_CHARACTERS = 30_000  # the separator's detection takes time in proportion
@@ -54,12 +61,14 @@ def read_delimited(path: Path) -> Sheet:
     text = _open(path)
     head = list(islice(text.rows(), HEAD_ROWS))
     header = find_header(head, path)
+    if header.last_line > header.line:
+        _check_quotes(text)
     headers = _with_trailing_separators(header, head)
     names = distinct_names(headers)
-    cells = (
-        _parse(text, header, names) if head[-1] != header else pa.table({name: pa.array([], TEXT) for name in names})
-    )
-    if b'"' in text.data and (header.last_line > header.line or holds_any(cells, "\r\n")):
+    if header == head[-1]:
+        return Sheet(pa.schema(dict.fromkeys(names, TEXT)).empty_table(), lambda _: f"line {header.line}")
+    cells = _parse(text, header, names)
+    if b'"' in text.data and holds_any(cells, "\r\n"):
         _check_quotes(text)
 
     filled = filled_rows(cells)
@@ -76,14 +85,25 @@ def read_delimited(path: Path) -> Sheet:
 
 def _open(path: Path) -> Text:
     data = path.read_bytes()
-    encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
+    encoding = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not a text file. Save the table as CSV or Parquet.")
     # Arrow reads UTF-8 as it is, and anything else through Python's codecs.
     text = Text(path, data, "utf-8" if encoding == "ascii" else encoding)
-    sample = "".join(islice(filter(str.strip, text.lines()), HEAD_ROWS))[:SAMPLE_CHARACTERS]
-    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=list(SEPARATORS))
+    sample = "".join(islice(filter(str.strip, text.lines()), HEAD_ROWS))[:SAMPLE_CHARACTERS].replace("\0", "")
+    dialect = clevercsv.Detector().detect(sample, delimiters=_steadiest(sample))
     return replace(text, separator=dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else text
+
+
+def _steadiest(sample: str) -> list[str]:
+    """The separators in the longest run of rows. A comma in every address but not in the header is no separator."""
+    rows = re.split(r"[\r\n]+", re.sub(r'"[^"]*"', "quoted", sample))
+    runs = {
+        separator: max(sum(run) for _, run in groupby(separator in row for row in rows)) for separator in SEPARATORS
+    }
+    steadiest = [separator for separator, run in runs.items() if run == max(runs.values())]
+    # Names and amounts put commas in every row far more often than they do the other characters.
+    return [separator for separator in steadiest if separator != ","] or steadiest
 
 
 def _with_trailing_separators(header: Row, head: list[Row]) -> list[str]:

@@ -104,11 +104,25 @@ def test_every_column_gets_a_name_of_its_own(file, text, names):
         ('id,name,city\n1,"Ann,York\n2,"Bo",Hull\n3,Al,Bath\n', "line 2: .*not closed"),
         ("1,Ann,1984-03-17\n2,Bo,1990-07-29\n", 'line 1: "1984-03-17" looks like a value'),
         ("\n,,\n", "is empty"),
+        ("PK\x03\x04\x14\0\0\0\x08\0\x01\x02" * 20, "not a text file"),
     ],
 )
 def test_a_file_that_would_be_misread_is_refused(file, text, message):
     with pytest.raises(InputError, match=message):
         read_table(file(text))
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+@pytest.mark.parametrize("header", ["address", "number, street, city, country"])
+def test_commas_in_every_address_are_not_separators(file, separator, header):
+    rows = [["id", header], *([str(number), f"{number}, Elm Road, York, UK"] for number in range(60))]
+    assert rows_of(read_table(file("Customers, March\n" + saved(rows, separator)))) == rows
+
+
+@pytest.mark.parametrize("word", ["Straße", "O’Brien"])
+def test_a_single_windows_character_is_read_rightly(file, word):
+    rows = [["name", "city"], [f"{word} Smith", "Leeds"], ["Dmitri Halloran", "Bristol"]]
+    assert rows_of(read_table(file(saved(rows), "cp1252"))) == rows
 
 
 def test_a_row_is_placed_by_its_line_in_the_file(file):
