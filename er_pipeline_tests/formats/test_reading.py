@@ -113,10 +113,12 @@ def test_a_file_that_would_be_misread_is_refused(file, text, message):
 
 
 @pytest.mark.parametrize("separator", [";", "\t"])
-@pytest.mark.parametrize("header", ["address", "number, street, city, country"])
-def test_commas_in_every_address_are_not_separators(file, separator, header):
+@pytest.mark.parametrize(
+    ("title", "header"), [("Customers, March\n", "address"), ("", "number, street, city, country")]
+)
+def test_commas_in_every_address_are_not_separators(file, separator, title, header):
     rows = [["id", header], *([str(number), f"{number}, Elm Road, York, UK"] for number in range(60))]
-    assert rows_of(read_table(file("Customers, March\n" + saved(rows, separator)))) == rows
+    assert rows_of(read_table(file(title + saved(rows, separator)))) == rows
 
 
 @pytest.mark.parametrize("word", ["Straße", "O’Brien"])
