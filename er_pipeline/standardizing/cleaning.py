@@ -36,6 +36,9 @@ _MALE = word_set("male man boy mannlich mann homme masculin masculino hombre mas
 _FEMALE = word_set("female woman girl w weiblich frau femme feminin femenino feminino mujer femmina vrouw")
 GENDERS = dict.fromkeys(_MALE, "m") | dict.fromkeys(_FEMALE, "f")
 
+# Narrow on purpose: <Anna Smith> is a name.
+_HTML_TAG = r"(?i)</?(?:[abipu]|br|em|strong|span|div|font|[uo]l|li|h\d|t[drh]|table|img)(?: [^<>]*=[^<>]*| ?/)?>"
+
 # Country calling codes form a prefix code: these have one or two digits, and all others three.
 _COUNTRY_CODE = r"^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})0?(.*)"
 _EXTENSION = r"(?i)(\d[ ,;(]*)(?:x|ext|extension|#)[ .:]*\d{1,5}\)?\s*$"
@@ -57,7 +60,7 @@ def cleans(*types: FieldType) -> Callable[[Cleaner], Cleaner]:
 
 @cleans("person_name", "organisation", "address", "text", "long_text")
 def clean_words(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    return Cleaned(words(spellings.text))
+    return Cleaned(words(rewrite(spellings.text, _HTML_TAG, " ")))
 
 
 @cleans("category")

@@ -10,6 +10,8 @@ from er_pipeline.standardizing.profile import MOST, Profile
 
 # The middle 80% of a population's birth dates span more years than this, and their median is before this year.
 _BIRTH_SPAN, _BIRTH_MEDIAN = 15, 2005
+# Half a name has fewer words than this on average, double names included.
+_FULL_NAME_WORDS = 1.8
 
 
 def read_together(columns: Mapping[str, Profile], alone: Mapping[str, FieldSettings]) -> dict[str, FieldSettings]:
@@ -39,9 +41,14 @@ def read_together(columns: Mapping[str, Profile], alone: Mapping[str, FieldSetti
 def _name_part(
     column: Profile, field: FieldSettings, beside: Set[Role | None], elsewhere: Set[Role | None]
 ) -> Kind | None:
-    """The other half of a name of which the table has one half."""
+    """A name that the lexicon does not know, or the other half of one of which the table has one half."""
     halves = elsewhere & {"given_name", "family_name"}
-    if len(halves) != 1 or column.mean_words >= 1.8 or column.cleaned_like(r"\d") > 0.1:
+    if column.cleaned_like(r"\d") > 0.1:
+        return None
+    if column.mean_words >= _FULL_NAME_WORDS:
+        personal = column.hint == "name" and bool(elsewhere & {"birth_date", "gender", "personal_id"})
+        return ("person_name", "full_name") if personal and field.type == "text" and not halves else None
+    if len(halves) != 1:
         return None
     titled = column.hint == "name" and field.type in ("text", "person_name")
     adjacent = column.hint is None and field.type == "text" and bool(beside & halves)

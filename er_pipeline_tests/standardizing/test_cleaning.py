@@ -21,7 +21,7 @@ from er_pipeline_tests.standardizing.building import cleaned, numbers
         ("person_name", "isik", ["Işık", "IŞIK", "İŞİK"]),
         ("person_name", "wang xiao ming", ["王小明"]),
         ("address", "hauptstrasse 5", ["Hauptstraße 5", "HAUPTSTRASSE, 5."]),
-        ("organisation", "smith notary", ["Smith&notary", "Smith &amp; Notary"]),
+        ("organisation", "smith notary", ["Smith&notary", "Smith &amp; Notary", "<b>Smith</b><br/><Notary>"]),
         ("phone", "1134960101", ["0113 496 0101", "+44 (0)113 496 0101", "0044 113 4960101", "441134960101"]),
         ("phone", "3125550142", ["(312) 555-0142", "1-312-555-0142", "+1 312.555.0142 ext. 12", "3125550142.0"]),
         ("phone", "639981234", ["06 39 98 12 34", "0639981234", "+33 6 39 98 12 34", "33639981234"]),

@@ -85,6 +85,11 @@ def test_a_column_is_judged_by_header_and_values(header, make, kind):
     assert kinds({header: [make(rng) for _ in range(ROWS)], "other": other})[0] == kind
 
 
+def test_unfamiliar_names_are_people_where_there_is_a_birth_date():
+    names = ["Olu Bankole", "Siti Rahayu"]
+    assert kinds({"name": names, "dob": ["1984-03-17", "1990-07-29"]})[0] == "person_name/full_name"
+
+
 def test_row_numbers_of_several_sources_are_ignored():
     assert kinds({"c1": [str(n) for n in [*range(1, 60), *range(1, 40)]]}) == ["ignore"]
 
