@@ -34,6 +34,8 @@ class Project:
 
     def __init__(self, folder: File | None = None) -> None:
         self.folder = Path(folder or os.environ.get("ER_PROJECT") or "er_project").expanduser().resolve()
+        if file := next((path for path in (self.folder, *self.folder.parents) if path.is_file()), None):
+            raise InputError(f"{file} is a file, and a project is a folder. Name another with --project.")
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"

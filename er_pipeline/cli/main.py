@@ -1,32 +1,29 @@
 """The entry point: arguments in, a `Project` method called, a summary and an exit status out."""
 
-import gc
 import json
 import signal
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
 from typing import Any
 
 from er_pipeline.cli.arguments import build_parser
 from er_pipeline.cli.progress import showing_progress
+from er_pipeline.cli.startup import quick_process
 from er_pipeline.cli.wording import WORDINGS
 from er_pipeline.errors import InputError
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
-# The libraries create a million lasting objects as they load, and each collection would walk through them all.
-COLLECT_AFTER_OBJECTS = 1_000_000
 
 
 def main() -> None:
-    gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    status = execute(sys.argv[1:])
-    gc.freeze()  # spares the last collection, at exit
-    sys.exit(status)
+    arguments = build_parser().parse_args()
+    with quick_process():
+        sys.exit(execute(arguments))
 
 
-def execute(argv: Sequence[str]) -> int:
+def execute(parsed: Namespace) -> int:
     """Run one command and return its exit status."""
-    arguments = vars(build_parser().parse_args(argv))
+    arguments = dict(vars(parsed))
     command, as_json = arguments.pop("command"), arguments.pop("json")
     try:
         with showing_progress():

@@ -41,7 +41,7 @@ def build_definitions(
 
     @dg.resource(description="The project's lock, and the tables that pass between assets in memory.")
     def workbench(context: dg.InitResourceContext) -> Iterator[Workbench]:
-        with project_lock(folder), _as_active_run(folder, context):
+        with project_lock(folder), _as_active_run(folder, context.instance, context.run):
             recover(folder)
             with closing(Workbench(PIPELINE, load_settings(folder), folder, {} if ready is None else ready)) as bench:
                 yield bench
@@ -101,14 +101,16 @@ def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
 
 
 @contextmanager
-def _as_active_run(folder: Path, context: dg.InitResourceContext) -> Iterator[None]:
+def _as_active_run(folder: Path, instance: dg.DagsterInstance | None, run: dg.DagsterRun | None) -> Iterator[None]:
     """A killed run stays "started" in Dagster for ever, unless the next one marks it as failed."""
+    assert instance
+    assert run
     marker = active_run_file(folder)
-    if marker.exists() and context.instance:
-        orphan = context.instance.get_run_by_id(marker.read_text(encoding="utf-8"))
-        if orphan and not orphan.is_finished and orphan.run_id != context.run_id:
-            context.instance.report_run_failed(orphan, "Its process ended before the run did.")
-    marker.write_text(context.run_id or "", encoding="utf-8")
+    if marker.exists():
+        orphan = instance.get_run_by_id(marker.read_text(encoding="utf-8"))
+        if orphan and not orphan.is_finished and orphan.run_id != run.run_id:
+            instance.report_run_failed(orphan, "Its process ended before the run did.")
+    marker.write_text(run.run_id, encoding="utf-8")
     try:
         yield
     finally:
