@@ -35,6 +35,8 @@ WHOLE_MEASURES = ("intercept", "gram_vector", "word_vector", "field_agreement", 
 INTERCEPT, GRAM_VECTOR, WORD_VECTOR, FIELD_AGREEMENT = range(4)
 # Field agreement is a weighted mean with this much weight on "no", so that one shared field is not a perfect score.
 DOUBT_WEIGHT = 3
+# The gap at which two values are half near: a week, one rank or, where it is 0, the smaller value itself.
+NEAR_SCALE = {"date": 7.0, "ordinal": 1.0, "number": 0.0}
 PAIRS_PER_PARTITION = 4_000
 
 
@@ -53,16 +55,9 @@ class Comparer:
         """[pairs, fields, CHEAP]"""
         if out is None:
             out = np.zeros((len(pairs), len(self.table.fields), len(CHEAP)), np.float32)
-        _cheap(
-            self.table.records.codes,
-            self.statistics.rarity,
-            self.table.values.number,
-            pairs.left,
-            pairs.right,
-            pairs.edit,
-            pairs.prefix,
-            out,
-        )
+        values, fields = self.table.values, self.table.fields
+        scale = np.array([NEAR_SCALE.get(field.type, np.nan) for field in fields])
+        _cheap(self.table.records.codes, self.statistics.rarity, values.number, scale, *vars(pairs).values(), out)
         return out
 
     def full(self, pairs: ComparedPairs) -> Floats:
@@ -88,20 +83,21 @@ class Comparer:
 
 @kernel
 def _cheap(
-    codes: Ints, rarity: Floats, number: Floats, left: Ints, right: Ints, edit: Bytes, prefix: Bytes, out: Floats
-) -> None:
+    codes: Ints, rarity: Floats, number: Floats, scale: Floats, left: Ints, right: Ints, edit: Bytes, prefix: Bytes,
+    out: Floats,
+) -> None:  # fmt: skip
     for pair in range(len(left)):
         for field in range(codes.shape[1]):
-            if edit[pair, field]:
-                out[pair, field, PRESENT] = 1
-                out[pair, field, EDIT] = (edit[pair, field] - 1) * (1 / (FULL - 1))
-                out[pair, field, PREFIX] = (prefix[pair, field] - 1) * (1 / (FULL - 1))
-                a, b = codes[left[pair], field], codes[right[pair], field]
-                if a == b:
-                    out[pair, field, RARE_EQUAL] = rarity[a]
-                low, high = min(number[a], number[b]), max(number[a], number[b])
-                if low > 0 and high > 0:
-                    out[pair, field, NEAR] = low / high
+            present = edit[pair, field] > 0
+            out[pair, field, PRESENT] = present
+            out[pair, field, EDIT] = np.float32(edit[pair, field] - present) * np.float32(1 / (FULL - 1))
+            out[pair, field, PREFIX] = np.float32(prefix[pair, field] - present) * np.float32(1 / (FULL - 1))
+            out[pair, field, RARE_EQUAL] = rarity[max(codes[left[pair], field], 0)] * (edit[pair, field] == FULL)
+    for field in range(codes.shape[1]):
+        for pair in range(len(left) if scale[field] >= 0 else 0):
+            a, b = number[max(codes[left[pair], field], 0)], number[max(codes[right[pair], field], 0)]
+            near = 1 / (1 + abs(a - b) / (scale[field] or min(abs(a), abs(b)) + 1e-300))
+            out[pair, field, NEAR] = near if edit[pair, field] and near >= 0 else 0
 
 
 @kernel

@@ -1,11 +1,10 @@
 import itertools
 import math
 import random
-from os.path import commonpath
 
 import numpy as np
 import pytest
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from er_pipeline.comparing.features import MEASURES, WHOLE_MEASURES, Comparer
 from er_pipeline_tests.examples import standardized
@@ -28,7 +27,7 @@ def test_edit_similarity_and_prefix_agree_with_rapidfuzz():
     found = measured({"text": "text"}, [[text] for text in texts])
     pairs = list(itertools.pairwise(texts))
     assert found["text", "edit"] == pytest.approx([OSA.normalized_similarity(a, b) for a, b in pairs], abs=0.004)
-    prefixes = [len(commonpath(pair)) / min(map(len, pair)) for pair in pairs]
+    prefixes = [Prefix.similarity(*pair) / min(map(len, pair)) for pair in pairs]
     assert found["text", "prefix"] == pytest.approx(prefixes, abs=0.004)
 
 
