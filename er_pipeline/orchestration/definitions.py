@@ -91,7 +91,7 @@ def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
         # An asset that reported nothing would make Dagster skip its dependants.
         return dg.MaterializeResult(metadata={"work": "none: off in er.toml"}, data_version=dg.DataVersion("off"))
     metadata: dict[str, Any] = {
-        "work": f"built: {outcome.reason}" if outcome.reason else "none: unchanged",
+        "work": f"built (was stale: {outcome.reason})" if outcome.reason else "none: unchanged",
         "dagster/row_count": next(iter(stamp.rows.values()), 0),
         **{f"rows in {table}": count for table, count in stamp.rows.items()},
         "preview": dg.MetadataValue.md(stamp.preview),

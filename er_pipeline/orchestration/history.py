@@ -18,6 +18,9 @@ event_log_storage:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+# For the terminal. Every event still reaches the history.
+python_logs:
+  python_log_level: WARNING
 concurrency:
   runs:
     max_concurrent_runs: 1
