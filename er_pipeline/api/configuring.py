@@ -53,13 +53,13 @@ def fit_to_data(
     if built and repeated and settings == known and built.fingerprint == _fingerprints(settings, content)[1]:
         return Configuration(settings, {}, {})
 
-    from er_pipeline.standardizing.encoding import _evidence
+    from er_pipeline.standardizing.encoding import evidence_fields
 
     log.info("Reading the input")
     raw = read_records(settings.sources, folder)
     earlier = known.sources if known else {}
     fields, notes = _choose_fields(raw, settings, earlier, [_column(name, raw) for name in listed(ignore)])
-    _evidence(fields, raw.cells.column_names)
+    evidence_fields(fields, raw.cells.column_names)
     sources = settings.sources | _identify_by_fields(raw, settings.sources, earlier, fields)
     if sources != settings.sources:
         raw = read_records(sources, folder)

@@ -57,7 +57,8 @@ class Comparer:
             out = np.zeros((len(pairs), len(self.table.fields), len(CHEAP)), np.float32)
         values, fields = self.table.values, self.table.fields
         scale = np.array([NEAR_SCALE.get(field.type, np.nan) for field in fields])
-        _cheap(self.table.records.codes, self.statistics.rarity, values.number, scale, *vars(pairs).values(), out)
+        codes, rarity = self.table.records.codes, self.statistics.rarity
+        _cheap(codes, rarity, values.number, scale, pairs.left, pairs.right, pairs.edit, pairs.prefix, out)
         return out
 
     def full(self, pairs: ComparedPairs) -> Floats:

@@ -39,7 +39,7 @@ class _Column(NamedTuple):
 
 def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standardized:
     """Clean the fields that are evidence, and give each record the codes of its values."""
-    evidence = _evidence(fields, raw.cells.column_names)
+    evidence = evidence_fields(fields, raw.cells.column_names)
     columns = in_threads(lambda name: _encode(raw.cells[name], raw.records, evidence[name]), evidence)
     columns = _without_frequent_placeholders(columns, list(evidence.values()))
 
@@ -67,7 +67,7 @@ def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standar
     )
 
 
-def _evidence(fields: Mapping[str, FieldSettings], columns: Sequence[str]) -> dict[str, FieldSettings]:
+def evidence_fields(fields: Mapping[str, FieldSettings], columns: Sequence[str]) -> dict[str, FieldSettings]:
     evidence = {name: settings for name, settings in fields.items() if settings.type != "ignore"}
     for name in evidence:
         if name not in columns:
