@@ -51,14 +51,14 @@ class Project:
 
     def run(self, *sources: File, out: File | None = None, **options: Unpack[Options]) -> Resolution:
         """Init if needed, bring the assets up to date, and return the results. `out` also writes them to a file."""
-        with self._up_to_date(sources, options, out) as (settings, built):
+        with self.up_to_date(sources, options, out) as (settings, built):
             results = Results(self.folder)
             golden = None if settings.output.ids_only else results.golden()
             return Resolution(self._conclude(settings, built, out), results.clusters(), golden)
 
     def refresh(self, *sources: File, out: File | None = None, **options: Unpack[Options]) -> Summary:
         """Like `run`, but returns only the summary and leaves the results on disk."""
-        with self._up_to_date(sources, options, out) as (settings, built):
+        with self.up_to_date(sources, options, out) as (settings, built):
             return self._conclude(settings, built, out)
 
     def status(self) -> Summary:
@@ -72,14 +72,14 @@ class Project:
         path = Path(truth).expanduser()
         with naming_failures(path):
             path.stat()
-        with self._up_to_date((), {}) as (settings, _):
+        with self.up_to_date() as (settings, _):
             return evaluate(settings, self.folder, path, by_component=by_component)
 
     def export(self, what: str, out: File) -> Summary:
         """Write "clusters", "golden" or "pairs" as CSV, Parquet or xlsx, by the extension of `out`."""
         if what not in EXPORTS:
             raise InputError(f'There is no table "{what}" to export. {did_you_mean(what, EXPORTS)}')
-        with self._up_to_date((), {}, out):
+        with self.up_to_date(out=out):
             return self._write(what, out)
 
     def ui(self, port: int = 3000, on_ready: Callable[[Summary], object] = print) -> NoReturn:
@@ -127,11 +127,11 @@ class Project:
             yield
 
     @contextmanager
-    def _up_to_date(
-        self, sources: Sequence[File], options: Options, out: File | None = None
+    def up_to_date(
+        self, sources: Sequence[File] = (), options: Options | None = None, out: File | None = None
     ) -> Iterator[tuple[Settings, list[str]]]:
         """Hold the lock on fresh assets. Gives the settings, and the assets that had to be built."""
-        with self._configured(sources, options, out) as (settings, _, ready):
+        with self._configured(sources, options or {}, out) as (settings, _, ready):
             stale = [name for name, standing in survey(PIPELINE, settings, self.folder).items() if standing.stale]
             # With nothing to build and no killed run to mark as failed, even importing Dagster would be wasted.
             if stale or active_run_file(self.folder).exists():

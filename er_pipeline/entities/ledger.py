@@ -11,14 +11,14 @@ import pyarrow as pa
 
 from er_pipeline.arrays import Ints
 from er_pipeline.entities.inheritance import NO_ENTITY, Inheritance
-from er_pipeline.entities.state import create_state, flush, state_folder
 from er_pipeline.entities.tables import Published
-from er_pipeline.entities.transfer import create_table, fetch_table
 from er_pipeline.errors import InputError
 from er_pipeline.formats.lookup import UNKNOWN, find_records, source_names
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.formats.sheets import TEXT
 from er_pipeline.storage.database import Connection, reading, writing
+from er_pipeline.storage.state import creating_state, flush, state_folder
+from er_pipeline.storage.transfer import create_table, fetch_table
 
 # A record had `entity_id` in the runs from `since_run` up to, but not including, `until_run`.
 PLACEMENTS = pa.schema({"source": TEXT, "record_id": TEXT, "entity_id": pa.int64(), "since_run": pa.int32()})
@@ -62,9 +62,8 @@ def load_ledger(project: Path) -> Ledger:
 
 
 def commit_ledger(project: Path, ledger: Ledger) -> None:
-    create_state(project)
-    path = ledger_path(project)
-    flush(project)  # the results that this commits to must not be lost while it survives
+    with creating_state(project):  # also flushes the name of the results that this commits to
+        path = ledger_path(project)
     with writing(path, compress=False) as connection:
         create_table(connection, "runs", runs_table(ledger.runs))
         create_table(connection, "placements", ledger.placements)

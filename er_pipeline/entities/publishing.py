@@ -29,10 +29,10 @@ from er_pipeline.entities.ledger import (
 )
 from er_pipeline.entities.results import results_path
 from er_pipeline.entities.tables import Golden, Published
-from er_pipeline.entities.transfer import create_table
 from er_pipeline.errors import InputError
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.storage.database import reading, replace_with_temporary, temporary_name, writing
+from er_pipeline.storage.transfer import create_table
 
 ENTITY_SIZES = "SELECT entity_id, count(*) AS record_count FROM records GROUP BY entity_id ORDER BY entity_id"
 NO_CHANGES = "SELECT source, record_id, entity_id AS old_entity_id, entity_id FROM records LIMIT 0"

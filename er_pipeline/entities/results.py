@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from er_pipeline.entities.ledger import read_runs
 from er_pipeline.entities.tables import Published
-from er_pipeline.entities.transfer import fetch_table
 from er_pipeline.errors import InputError
 from er_pipeline.storage.database import reading
+from er_pipeline.storage.transfer import fetch_table
 
 SAMPLE_RECORDS = 3  # of each entity: enough to show how its records differ
 

@@ -1,11 +1,47 @@
-"""The `golden_records` tables, and what `results` says of a run."""
+"""The `labels`, `label_queue` and `golden_records` tables, and what `results` says of a run."""
 
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from er_pipeline.arrays import Ints
+from er_pipeline.arrays import Floats, Ints
+from er_pipeline.clustering.tables import Judged
+from er_pipeline.storage.judgements import NO_DIGEST
 from er_pipeline.storage.tables import Table
+
+
+@dataclass(frozen=True)
+class LabelCounts:
+    """Of the judgements in force."""
+
+    same: int = 0
+    different: int = 0
+    unsure: int = 0
+    absent: int = 0  # those of the above that name a record which has left the input
+
+
+@dataclass(frozen=True)
+class Labels:
+    judged: Judged  # sorted by left and then right
+    counts: LabelCounts
+    digest: str  # the judgement store's, when this was taken
+
+
+@dataclass(frozen=True)
+class Questions(Table):
+    """The best first."""
+
+    left_source: pa.Array
+    left_id: pa.Array
+    right_source: pa.Array
+    right_id: pa.Array
+    probability: Floats  # float32
+    reason: pa.Array
+
+
+@dataclass(frozen=True)
+class LabelQueue:
+    questions: Questions
 
 
 @dataclass(frozen=True)
@@ -42,3 +78,4 @@ class Published:
     split_entities: int
     gone_entities: int  # all of whose records have left the input
     last_entity_id: int  # the highest that was ever given out
+    judgements: str = NO_DIGEST  # the digest of those that it honours

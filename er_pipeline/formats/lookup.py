@@ -12,6 +12,7 @@ from er_pipeline.formats.sheets import TEXT
 
 UNKNOWN = -1
 AMBIGUOUS = -2
+FEW = 8  # for this many times fewer ids than a source has, it is quicker to hash those than the source's
 
 
 def find_records(raw: RawRecords, sources: pa.Array, ids: pa.Array) -> Ints:
@@ -50,4 +51,8 @@ def _ids_by_source(raw: RawRecords) -> Iterator[tuple[str, int, pa.Array]]:
 def _positions(ids: pa.Array, own: pa.Array, start: int) -> Ints:
     if not len(ids) or ids.equals(own):  # as in a first run and many refreshes; saves building a hash table
         return np.arange(start, start + len(ids), dtype=np.int32)
+    if len(ids) < len(own) // FEW:
+        rows = np.flatnonzero(np.asarray(pc.is_in(own, ids)))
+        places = np.asarray(pc.index_in(ids, own.take(rows)).fill_null(-1))
+        return np.append(rows + start, UNKNOWN).astype(np.int32)[places]
     return np.asarray(pc.add(pc.index_in(ids, own), start).fill_null(UNKNOWN), np.int32)

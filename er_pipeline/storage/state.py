@@ -2,7 +2,11 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock
 
 from er_pipeline.errors import InputError
 
@@ -28,15 +32,20 @@ def state_folder(project: Path) -> Path:
     return folder
 
 
-def create_state(project: Path) -> None:
-    """Make the folder and its version file, unless they exist."""
-    path = state_folder(project) / VERSION_FILE
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary = path.with_suffix(".tmp")
-        temporary.write_text(json.dumps({"format": FORMAT}) + "\n")
-        flush(temporary)
-        temporary.replace(path)
+@contextmanager
+def creating_state(project: Path) -> Iterator[None]:
+    """Make the folder and its version file, unless they exist, and keep others from creating files there meanwhile."""
+    # Not the project's lock, for which a judgement would have to wait until a run has ended.
+    with FileLock(project / ".state.lock"):
+        path = state_folder(project) / VERSION_FILE
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            temporary = path.with_suffix(".tmp")
+            temporary.write_text(json.dumps({"format": FORMAT}) + "\n")
+            flush(temporary)
+            temporary.replace(path)
+        flush(project)
+        yield
 
 
 def flush(path: Path) -> None:

@@ -1,0 +1,37 @@
+"""The labelling loop, started from a project's assets."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from er_pipeline.clustering.tables import Clusters, PairScores
+from er_pipeline.entities.tables import Labels
+from er_pipeline.formats.records import RawRecords
+from er_pipeline.learning.tables import Model
+from er_pipeline.settings.model import Settings
+from er_pipeline.standardizing.tables import Standardized
+from er_pipeline.storage.assets import asset_path, load_asset
+
+if TYPE_CHECKING:
+    from er_pipeline.api.project import Project
+    from er_pipeline.learning.session import Session
+
+
+def open_session(project: Project) -> tuple[RawRecords, Session, Settings]:
+    """Bring the project up to date and load it. The project is free for other runs again when this returns."""
+    with project.up_to_date() as (settings, _), ThreadPoolExecutor() as pool:
+
+        def load[V](name: str, kind: type[V]) -> Future[V]:
+            return pool.submit(load_asset, asset_path(project.folder, name), kind)
+
+        raw, table = load("raw_records", RawRecords), load("standardized_features", Standardized)
+        model, scores = load("optimized_weights", Model), load("pair_scores", PairScores)
+        clusters, labels = load("clusters", Clusters), load("labels", Labels)
+        # Here, so that the compiler is imported while DuckDB reads.
+        from er_pipeline.learning.session import Session
+
+    judged = labels.result().judged
+    return (
+        raw.result(),
+        Session(table.result(), model.result(), scores.result(), clusters.result(), judged, settings),
+        settings,
+    )
