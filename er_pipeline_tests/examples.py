@@ -10,6 +10,7 @@ import numpy as np
 from er_pipeline.blocking.graph import build_graph
 from er_pipeline.blocking.pruning import prune
 from er_pipeline.blocking.tree import build_blocks
+from er_pipeline.clustering.tables import Judged
 from er_pipeline.comparing.edges import compare_edges
 from er_pipeline.formats.sources import read_records
 from er_pipeline.learning.fitting import fit_model
@@ -47,10 +48,11 @@ def graph_of(table, **blocking):
     return build_graph(build_blocks(table, BlockingSettings(**blocking)))
 
 
-def clusters_of(table):
+def clusters_of(table, judgements=()):
+    judged = Judged.of(judgements)
     features = compare_edges(prune(graph_of(table), PruningSettings()), table)
-    model = fit_model(features, table, ModelSettings())
-    return group_records(score_edges(model, features, table), model, table, ClusteringSettings()).records
+    model = fit_model(features, table, judged, ModelSettings())
+    return group_records(score_edges(model, features, table), model, table, judged, ClusteringSettings()).records
 
 
 def pairs_in(edges):

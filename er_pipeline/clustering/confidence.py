@@ -3,10 +3,14 @@
 import numpy as np
 
 from er_pipeline.arrays import Floats, Ints
+from er_pipeline.clustering.tables import SAME, Judged
 
 
-def confidence_of(cluster: Ints, left: Ints, right: Ints, probability: Floats) -> Floats:
+def confidence_of(cluster: Ints, left: Ints, right: Ints, probability: Floats, judged: Judged) -> Floats:
     """A record's mean probability with its mates or, if it has none, the chance that its best pair is false."""
+    same = judged.saying(SAME)
+    left, right = np.concatenate([left, same.left]), np.concatenate([right, same.right])
+    probability = np.concatenate([probability, np.ones(len(same), np.float32)])
     count, inside = len(cluster), cluster[left] == cluster[right]
     ends, scores = np.concatenate([left[inside], right[inside]]), np.tile(probability[inside], 2)
     pairs, best = np.bincount(ends, minlength=count), np.zeros(count, np.float32)

@@ -1,9 +1,32 @@
-"""The `pair_scores` and `clusters` tables."""
+"""What clustering takes and gives: judgements, and the `pair_scores` and `clusters` tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from er_pipeline.arrays import Floats, Ints
 from er_pipeline.storage.tables import Table
+
+SAME, DIFFERENT, UNSURE = 1, 0, -1
+
+
+@dataclass(frozen=True)
+class Judged(Table):
+    """Judgements in the order in which they were given. Each pair comes once, with left < right."""
+
+    left: Ints  # int32
+    right: Ints  # int32
+    verdict: Ints  # int8
+
+    @classmethod
+    def of(cls, judgements: Iterable[tuple[int, int, int]] = ()) -> Judged:
+        one, other, verdict = np.array(list(judgements), np.int32).reshape(-1, 3).T
+        return cls(np.minimum(one, other), np.maximum(one, other), verdict.astype(np.int8))
+
+    def saying(self, *verdicts: int) -> Judged:
+        chosen = np.isin(self.verdict, verdicts)
+        return Judged(self.left[chosen], self.right[chosen], self.verdict[chosen])
 
 
 @dataclass(frozen=True)
@@ -13,6 +36,7 @@ class ScoredPairs(Table):
     left: Ints  # int32
     right: Ints  # int32
     probability: Floats  # float32
+    prior: Floats  # float32, the log odds before judgements and rivals have had their say
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 from er_pipeline.arrays import Bytes, Ints, Ragged, text_bytes
 from er_pipeline.blocking.tables import Components
 from er_pipeline.comparing.tables import FULL, ComparedPairs, PairFeatures
+from er_pipeline.comparing.variants import Variants, variants_of
 from er_pipeline.kernels import kernel, over_partitions
 from er_pipeline.standardizing.tables import Standardized
 
@@ -13,44 +14,59 @@ EDIT_CHARACTERS = 64
 PAIRS_PER_PARTITION = 50_000
 # Pairs whose texts are fetched together before any is compared, so that their cache misses overlap.
 BATCH = 64
+# A nickname, or a date with day and month swapped, counts as a slip of the pen.
+VARIANT = 1 + int((FULL - 1) * 0.86)
 
 
 def compare_edges(components: Components, table: Standardized) -> PairFeatures:
-    return PairFeatures(compare_pairs(table, components.edges.left, components.edges.right))
+    return PairFeatures(compare_pairs(table, variants_of(table), components.edges.left, components.edges.right))
 
 
-def compare_pairs(table: Standardized, left: Ints, right: Ints) -> ComparedPairs:
+def compare_pairs(table: Standardized, variants: Variants, left: Ints, right: Ints) -> ComparedPairs:
     edit, prefix = np.zeros((2, len(left), len(table.fields)), np.uint8)
     pairs = ComparedPairs(left.astype(np.int32, copy=False), right.astype(np.int32, copy=False), edit, prefix)
     text = text_bytes(table.values.text)
 
     def work(start: int, stop: int) -> None:
         part = pairs.take(slice(start, stop))
-        _compare(table.records.codes, text, part.left, part.right, part.edit, part.prefix)
+        _compare(table.records.codes, text, variants, part.left, part.right, part.edit, part.prefix)
 
     over_partitions(work, len(left), PAIRS_PER_PARTITION)
     return pairs
 
 
 @kernel
-def _compare(codes: Ints, text: Ragged, left: Ints, right: Ints, edit: Bytes, prefix: Bytes) -> None:
+def _compare(
+    codes: Ints, text: Ragged, variants: Variants, left: Ints, right: Ints, edit: Bytes, prefix: Bytes
+) -> None:
     """Optimal string alignment distance by Hyyrö's bit-parallel method: a swap of two letters is one edit.
 
     Each row of `jobs` is a pair of unequal values: pair, field, then the start and length of either text.
     """
     letters, chars = np.zeros(256, np.uint64), text.items
     jobs = np.empty((BATCH * codes.shape[1], 7), np.int64)
-    one = np.uint64(1)
+    one, (crossed, is_date, is_given, first_word, name, (nickname_starts, nicknames)) = np.uint64(1), variants
     for batch in range(0, len(left), BATCH):
         count = 0
         for pair in range(batch, min(batch + BATCH, len(left))):
             for field in range(codes.shape[1]):
                 a, b = codes[left[pair], field], codes[right[pair], field]
+                if crossed[field] >= 0 and a != b:
+                    other_a, other_b = codes[left[pair], crossed[field]], codes[right[pair], crossed[field]]
+                    found = min(a, other_b) >= 0 and first_word[a] == first_word[other_b]
+                    if other_a != other_b and (
+                        found or (min(b, other_a) >= 0 and first_word[b] == first_word[other_a])
+                    ):
+                        b = other_b if min(a, b, other_a, other_b) >= 0 else b
                 jobs[count, 0], jobs[count, 1], jobs[count, 2], jobs[count, 4] = pair, field, a, b
                 count += (a >= 0) & (b >= 0) & (a != b)
                 edit[pair, field] = prefix[pair, field] = FULL * ((a >= 0) & (a == b))
         for job in range(count):
             a, b = jobs[job, 2], jobs[job, 4]
+            if is_given[jobs[job, 1]] and name[a] >= 0:
+                for at in range(nickname_starts[name[a]], nickname_starts[name[a] + 1]):
+                    if nicknames[at] == name[b]:
+                        edit[jobs[job, 0], jobs[job, 1]] = VARIANT
             jobs[job, 2], jobs[job, 3] = text.starts[a], min(text.starts[a + 1] - text.starts[a], EDIT_CHARACTERS)
             jobs[job, 4], jobs[job, 5] = text.starts[b], min(text.starts[b + 1] - text.starts[b], EDIT_CHARACTERS)
         for job in range(count):
@@ -75,5 +91,10 @@ def _compare(codes: Ints, text: Ragged, left: Ints, right: Ints, edit: Bytes, pr
                 letters[chars[np.uint64(a + at)]] = 0
             # Only equal values reach FULL, also where they differ beyond the characters compared.
             alike = 1 + int((FULL - 1) * (1 - distance / max(a_size, b_size)) + 0.5)
-            edit[jobs[job, 0], jobs[job, 1]] = min(alike, FULL - 1)
+            if is_date[jobs[job, 1]] and a_size == b_size == 8 and common >= 4:
+                swapped = True
+                for at in range(4):
+                    swapped &= chars[a + 4 + at] == chars[b + 4 + (at + 2) % 4]
+                alike = max(alike, VARIANT * swapped)
+            edit[jobs[job, 0], jobs[job, 1]] = max(min(alike, FULL - 1), edit[jobs[job, 0], jobs[job, 1]])
             prefix[jobs[job, 0], jobs[job, 1]] = 1 + int((FULL - 1) * common / shorter + 0.5)

@@ -8,9 +8,11 @@ import numpy as np
 from er_pipeline.arrays import Bytes, Floats, Ints
 from er_pipeline.comparing import terms
 from er_pipeline.comparing.edges import compare_pairs
+from er_pipeline.comparing.sounds import same_sound
 from er_pipeline.comparing.statistics import Statistics, statistics_of
 from er_pipeline.comparing.tables import FULL, ComparedPairs
 from er_pipeline.comparing.terms import CODE, GRAM, LEFT, LEFT_FOUND, RIGHT, RIGHT_FOUND, SHARED, WORD
+from er_pipeline.comparing.variants import Variants, variants_of
 from er_pipeline.kernels import kernel, over_partitions
 from er_pipeline.standardizing.tables import Standardized
 
@@ -24,10 +26,11 @@ COSTLY = (
     "code_containment",
     "both_have_codes",
     "found_anywhere",
+    "same_sound",
 )
 MEASURES = CHEAP + COSTLY
 PRESENT, EDIT, PREFIX, RARE_EQUAL, NEAR = range(len(CHEAP))
-GRAM_COSINE, GRAM_CONTAINMENT, WORD_COSINE, WORD_CONTAINMENT, SHARED_WORDS, CODES, HAS_CODES, FOUND = range(
+GRAM_COSINE, GRAM_CONTAINMENT, WORD_COSINE, WORD_CONTAINMENT, SHARED_WORDS, CODES, HAS_CODES, FOUND, SOUND = range(
     len(CHEAP), len(MEASURES)
 )
 # The whole record has measures of its own in place of the cheap ones.
@@ -48,8 +51,18 @@ class Comparer:
     def statistics(self) -> Statistics:
         return statistics_of(self.table)
 
+    @cached_property
+    def variants(self) -> Variants:
+        return variants_of(self.table)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the measures that `full` gives, flattened."""
+        by_field = [f"{field.name}: {measure}" for field in self.table.fields for measure in MEASURES]
+        return by_field + [f"whole record: {measure}" for measure in WHOLE_MEASURES]
+
     def compare(self, left: Ints, right: Ints) -> ComparedPairs:
-        return compare_pairs(self.table, left, right)
+        return compare_pairs(self.table, self.variants, left, right)
 
     def cheap(self, pairs: ComparedPairs, out: Floats | None = None) -> Floats:
         """[pairs, fields, CHEAP]"""
@@ -77,6 +90,8 @@ class Comparer:
                 float(np.log(statistics.population)),
                 self.cheap(part, out[start:stop]),
             )
+
+            same_sound(statistics.terms, part.left, part.right, out[start:stop, :-1, SOUND])
 
         over_partitions(work, len(pairs), PAIRS_PER_PARTITION)
         return out

@@ -1,19 +1,24 @@
 """Fit the match model without labels: guess the matches, train on the guess, and let clustering correct it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from er_pipeline.arrays import Bools, Floats
+from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
 from er_pipeline.comparing.features import CHEAP, INTERCEPT, MEASURES, WHOLE_MEASURES, Comparer
 from er_pipeline.comparing.tables import PairFeatures
 from er_pipeline.learning import levels, seeding
+from er_pipeline.learning.alias.committee import no_committee
 from er_pipeline.learning.exclusion import Contests
 from er_pipeline.learning.levels import Households
 from er_pipeline.learning.logistic import fit_logistic, logit_of, sigmoid
 from er_pipeline.learning.sample import Sample, draw_sample
-from er_pipeline.learning.scoring import quick_logit, weighed
+from er_pipeline.learning.scoring import Scorer, quick_logit, weighed
 from er_pipeline.learning.tables import Kinship, Model, Weights
+from er_pipeline.learning.teaching import learn
 from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
 
@@ -33,9 +38,20 @@ CLEAR_VALLEY = 0.3
 FULL_PAIRS, FULL_SHARE = 400_000, 0.15
 
 
-def fit_model(features: PairFeatures, table: Standardized, settings: ModelSettings) -> Model:
+def fit_model(features: PairFeatures, table: Standardized, judged: Judged, settings: ModelSettings) -> Model:
+    comparer, taught = Comparer(table), judged.saying(SAME, DIFFERENT)
+    model = fit_without_labels(features, comparer)
+    with threadpool_limits(1):
+        prior = Scorer(model, comparer).of_pairs(comparer.compare(taught.left, taught.right))[0]
+        correction, committee = learn(model, comparer, taught, prior, settings)
+    weights = replace(model.weights, correction=correction.weights.ravel())
+    return replace(model, weights=weights, committee=committee, judged=taught, slope=correction.slope)
+
+
+def fit_without_labels(features: PairFeatures, comparer: Comparer) -> Model:
+    table = comparer.table
     with threadpool_limits(1):  # BLAS sums differ with the number of threads
-        sample = draw_sample(Comparer(table), features.pairs)
+        sample = draw_sample(comparer, features.pairs)
         linking = all(table.duplicate_free)
         if not linking:
             sample = sample.grown(seeding.seed_score(sample.features), LOOSE)
@@ -58,10 +74,17 @@ def fit_model(features: PairFeatures, table: Standardized, settings: ModelSettin
             weights = train_to_deduplicate(sample, matches, plausible, same_person)
             if depth > CLEAR_VALLEY:
                 advice.append("The data shows no clear line between duplicates and look-alikes, so check the merges.")
+        probability = sigmoid(weighed(sample.features, weights)) * same_person
+        centre = np.tensordot(probability * (1 - probability), sample.features, 1) / (
+            (probability * (1 - probability)).sum() + 1e-9
+        )
         quick, doubt = distil(sample, weights, same_person, len(features.pairs))
     return Model(
-        weight_table(table, weights, quick),
+        weight_table(table, weights, quick, centre),
         kinship_table(table, households),
+        no_committee(),
+        Judged.of(),
+        0.0,
         households.prior if households else None,
         doubt,
         threshold,
@@ -125,10 +148,15 @@ def texts(values: list[str]) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 
-def weight_table(table: Standardized, weights: Floats, quick: Floats) -> Weights:
+def weight_table(table: Standardized, weights: Floats, quick: Floats, centre: Floats) -> Weights:
     fields = [name for name in (*(field.name for field in table.fields), "(whole record)") for _ in MEASURES]
     return Weights(
-        texts(fields), texts([*MEASURES * len(table.fields), *WHOLE_MEASURES]), weights.ravel(), quick.ravel()
+        texts(fields),
+        texts([*MEASURES * len(table.fields), *WHOLE_MEASURES]),
+        weights.ravel(),
+        quick.ravel(),
+        np.zeros(quick.size, np.float32),
+        centre.ravel(),
     )
 
 

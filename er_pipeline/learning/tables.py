@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from er_pipeline.arrays import Floats
+from er_pipeline.clustering.tables import Judged
+from er_pipeline.learning.alias.tables import Committee
 from er_pipeline.storage.tables import Table
 
 
@@ -16,6 +18,8 @@ class Weights(Table):
     measure: pa.Array
     weight: Floats  # float32
     quick_weight: Floats  # float32, in the quick model, which uses the cheap measures alone
+    correction: Floats  # float32, what judgements add to either
+    centre: Floats  # float32, the measure's mean among doubtful pairs
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,9 @@ class Kinship(Table):
 class Model:
     weights: Weights
     kinship: Kinship
+    committee: Committee  # empty unless [model.alias] is set; then it scores in place of the weights
+    judged: Judged  # what it was taught
+    slope: float  # what judgements add per unit of the no-label log odds
     kinship_prior: float | None  # None where the records are not people
     doubt: float | None  # the full model scores a pair only if the quick one's log odds are this near 0; None for all
     threshold: float  # the mean probability above which groups merge

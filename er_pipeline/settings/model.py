@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.settings.section import Section
 
 FORMAT = 1
@@ -27,6 +29,10 @@ class SourceSettings(Section):
 class ModelSettings(Section):
     method: Literal["pairwise"] = "pairwise"
     """How the last steps work. "pairwise" scores pairs with a model that it fits to the table."""
+    seed: Annotated[int, Field(ge=0)] = 0
+    """Starts the random draws in learning from judgements and in choosing questions."""
+    alias: AliasSettings | None = None
+    """Learn from judgements with one of ALIAS's committees instead of the default learner."""
 
 
 class ClusteringSettings(Section):
@@ -54,5 +60,7 @@ class Settings(Section):
     """How pairs are scored."""
     clustering: ClusteringSettings = ClusteringSettings()
     """How scored pairs become entities."""
+    review: ReviewSettings = ReviewSettings()
+    """Which pairs a person is asked about, and when the answers retrain the model."""
     output: OutputSettings = OutputSettings()
     """What is published."""

@@ -1,0 +1,57 @@
+"""The part of a table that a labelling session works on: all of a small one, the doubtful entities of a large one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from er_pipeline.arrays import Bools, Floats, Ints, scramble
+from er_pipeline.clustering.tables import ScoredPairs
+from er_pipeline.comparing.features import Comparer
+
+# Few enough to rescore and recluster between two key presses.
+POOL_PAIRS = 70_000
+# Certain pairs get this much doubt, so that some of them are probed too.
+LEAST_DOUBT = 0.002
+
+
+@dataclass(frozen=True)
+class Pool:
+    held: Bools  # per record; an entity is held whole or not at all
+    rows: Ints  # of the scored pairs, those between held records
+    features: Floats
+
+    @classmethod
+    def empty(cls, comparer: Comparer) -> Pool:
+        nothing = np.zeros(0, np.int32)
+        return cls(
+            np.zeros(len(comparer.table.records), np.bool_), nothing, comparer.full(comparer.compare(nothing, nothing))
+        )
+
+    def including(self, records: Ints, cluster: Ints, pairs: ScoredPairs, comparer: Comparer) -> Pool:
+        """With these records' entities added."""
+        if self.held[records].all():
+            return self
+        wanted = np.zeros(len(cluster), np.bool_)
+        wanted[cluster[records]] = True
+        held = self.held | wanted[cluster]
+        rows = np.flatnonzero(held[pairs.left] & held[pairs.right])
+        rows = rows[~(self.held[pairs.left[rows]] & self.held[pairs.right[rows]])]
+        features = comparer.full(comparer.compare(pairs.left[rows], pairs.right[rows]))
+        return Pool(held, np.concatenate([self.rows, rows]), np.concatenate([self.features, features]))
+
+
+def worth_holding(pairs: ScoredPairs, cluster: Ints, seed: int) -> Ints:
+    """Records to start a pool from, drawn by the doubt in their pairs and the size of their entities."""
+    if len(pairs) <= POOL_PAIRS:
+        return np.arange(len(cluster))
+    a, b, size = cluster[pairs.left], cluster[pairs.right], np.bincount(cluster).astype(np.float32)
+    doubt = np.where(a == b, (1 - pairs.probability) / size[a], pairs.probability * np.sqrt(size[a] * size[b]))
+    luck = (scramble(np.arange(len(pairs)) + (seed << 40)) >> np.uint64(40)).astype(np.float32) + 2**22
+    waiting = luck / (doubt + np.float32(LEAST_DOUBT))
+    first = np.argpartition(waiting, POOL_PAIRS)[:POOL_PAIRS]
+    # An entity enters with its first pair, and a pair once both its entities have.
+    turn = np.full(len(cluster), np.inf, np.float32)
+    for end in (a, b):
+        np.minimum.at(turn, end[first], waiting[first])
+    cutoff = np.partition(np.maximum(turn[a], turn[b]), POOL_PAIRS)[POOL_PAIRS]
+    return np.flatnonzero(turn[cluster] < cutoff if (turn < cutoff).any() else cluster == np.argmin(turn))
