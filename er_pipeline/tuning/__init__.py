@@ -1,0 +1,1 @@
+"""What runs stages in a loop."""
