@@ -1,5 +1,7 @@
 """People or organisations that come up hundreds of times, in a few settled spellings each."""
 
+from typing import ClassVar
+
 from .firms import Firms
 from .people import People
 from .writing import Habits
@@ -8,7 +10,7 @@ from .writing import Habits
 class Crowds:
     """Writes the rows of another kind, but reuses a crowd's spellings as its clerks would."""
 
-    usual = {"duplicates": 0.3}
+    usual: ClassVar = {"duplicates": 0.3}
 
     def __init__(self, dice, plan):
         self.dice, self.base = dice, dice.choice([People, Firms])(dice, plan)

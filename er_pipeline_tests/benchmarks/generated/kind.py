@@ -1,5 +1,7 @@
 """What a kind of table provides, and the parts that several kinds share."""
 
+from typing import ClassVar
+
 from .vocabulary import LOCALES, words
 from .writing import slug
 
@@ -29,6 +31,7 @@ TRADES = [
     "Hotel",
     "Cafe",
 ]
+STREET_TYPES = ["Street", "Road", "Avenue", "Drive", "Lane", "Court"]
 SYLLABLES = (
     "al an ar bel bri cor da del en fa gen hel in ka lex lu ma mer no nova or pra qui ro sol ta tri ul ve vi zen"
 )
@@ -52,7 +55,7 @@ class Kind:
     headers = ADDRESS_HEADERS  # each column's possible headers
     typed = ()  # columns that get typing slips
     dialled = ()  # columns that get wrong digits
-    usual = {}  # the plan of the default table, where it is not the moderate one
+    usual: ClassVar = {}  # the plan of the default table, where it is not the moderate one
 
     def __init__(self, dice, plan):
         self.dice, self.plan, self.locale = dice, plan, LOCALES[plan.locale]
@@ -93,7 +96,7 @@ class Kind:
         town = self.dice.skewed(self.towns)
         street = self.word("street_name")
         if self.plan.locale.startswith("en") and self.dice.chance(0.8):
-            street = f"{street.split()[0]} {self.dice.skewed(['Street', 'Road', 'Avenue', 'Drive', 'Lane', 'Court'])}"
+            street = f"{street.split()[0]} {self.dice.skewed(STREET_TYPES)}"
         number = int((5000 if self.plan.locale == "en_US" else 200) ** self.dice.random())
         street = self.locale.address.format(number=number, street=street)
         return {"street": street, "city": town, "postcode": self.dice.choice(self.postcodes[town])}

@@ -1,12 +1,13 @@
 """Payments as a ledger and a bank record them."""
 
 from datetime import date, timedelta
+from typing import ClassVar
 
 from .kind import Kind
 
 
 class Payments(Kind):
-    headers = {
+    headers: ClassVar = {
         "date": "date|booking_date|posted|value_date|datum",
         "amount": "amount|total|value|gross|betrag",
         "payee": "payee|description|counterparty|merchant|narrative",
@@ -16,7 +17,7 @@ class Payments(Kind):
         "account": "account|card|account_no",
     }
     typed = ("payee",)
-    usual = {"sources": 2}
+    usual: ClassVar = {"sources": 2}
 
     def choose_columns(self):
         dice = self.dice

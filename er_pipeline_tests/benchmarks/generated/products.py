@@ -1,5 +1,7 @@
 """Products as different shops list them."""
 
+from typing import ClassVar
+
 from .kind import Kind
 
 # Category: its names, its usual price, its sizes' unit, its sizes, its features.
@@ -20,7 +22,7 @@ PITCHES = ["Free delivery.", "2 year warranty.", "Ideal for everyday use.", "In 
 
 
 class Products(Kind):
-    headers = {
+    headers: ClassVar = {
         "title": "title|name|product|product_name|item",
         "brand": "brand|manufacturer|make",
         "model": "model|mpn|part_number",
@@ -31,7 +33,7 @@ class Products(Kind):
         "sku": "sku|listing_no|item_code",
     }
     typed = ("title", "description")
-    usual = {"sources": 2}
+    usual: ClassVar = {"sources": 2}
 
     def choose_columns(self):
         dice = self.dice
