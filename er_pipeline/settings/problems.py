@@ -75,6 +75,8 @@ def _sentence(problem: Mapping[str, Any]) -> str:
         return f"{wrong} is not known. {did_you_mean(str(problem['input']), map(str, key.choices))}"
     if kind == "model_type" and (required := [k for k in keys_of(model).values() if k.info.is_required()]):
         return f"{wrong} {_EXPECTED[kind]}, such as {{ {', '.join(f'{k.name} = ...' for k in required)} }}."
+    if kind == "model_type" and key and not (key.is_list or key.by_name):
+        return f"{wrong} {_EXPECTED[kind]}. Write the heading [{place}], and its settings under it."
     return f"{wrong} {_EXPECTED.get(kind) or problem['msg'].removeprefix('Input ')}."
 
 
@@ -99,9 +101,16 @@ def _look_up(location: Location) -> tuple[type[Section], Key | None]:
 
 def _home_of(name: str) -> str | None:
     """A setting that is spelt rightly may stand under the wrong heading."""
-    for key in keys_of(Settings).values():
-        if key.section and name in key.section.model_fields:
-            return f"It belongs under [{key.name}{'.NAME' * key.by_name}]."
+    tables: list[tuple[str, type[Section]]] = [("", Settings)]
+    for path, model in tables:
+        if path and (key := keys_of(model).get(name)):
+            is_table = key.section and not key.is_list
+            return f"Its heading is [{path}{name}]." if is_table else f"It belongs under [{path[:-1]}]."
+        tables += [
+            (f"{path}{key.name}{'.NAME' * key.by_name}.", key.section)
+            for key in keys_of(model).values()
+            if key.section and not key.is_list
+        ]
     return None
 
 

@@ -68,9 +68,12 @@ def _tables(
             for entry in value:
                 yield from ("", f"[[{toml_key(*path)}]]")
                 yield from _table(entry, path, notes, explain=False)
+        case None if not key.is_list:
+            # Not as lines to uncomment: without the heading they would land in the table above.
+            yield from ("", *about, f"# [{toml_key(*path)}]", *_legend(model))
         case _:
             yield from about
-            yield f"# [[{toml_key(*path)}]]" if key.is_list else f"# [{toml_key(*path)}]"
+            yield f"# [[{toml_key(*path)}]]"
             yield from (_suggestion(inner) for inner in keys_of(model).values() if inner.info.is_required())
 
 

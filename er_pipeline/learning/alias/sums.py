@@ -16,7 +16,7 @@ SPREAD = 0.5
 
 
 def fit_naive_bayes(inputs: Floats, same: Bools, rng: np.random.Generator | None) -> list[Term]:
-    """The bins' probabilities are their posterior's mean or, if randomised, a draw from it. scikit-learn has no draw."""
+    """The bins' probabilities are their posterior's mean or, if randomised, a draw, which scikit-learn lacks."""
 
     def log_shares(counts: Floats) -> Floats:
         mass = counts + PRIOR_COUNT if rng is None else rng.gamma(counts + PRIOR_COUNT)
