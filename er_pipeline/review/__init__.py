@@ -1,0 +1,1 @@
+"""The labelling page: a local web server around a `Session` and the judgement store."""
