@@ -54,6 +54,17 @@ def project(workplace, resolved_once):
     return Project()
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
 @pytest.fixture
 def er(workplace, capfd, monkeypatch):
     """Runs a command in this process, in the workplace. A slow machine shows no more progress than a quick one."""

@@ -9,15 +9,11 @@ import subprocess
 import sys
 from urllib.parse import urlsplit
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from er_pipeline.orchestration.assets import PIPELINE
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE_MS = 180_000  # a first run compiles the kernels
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 
 def materialize_all(page, url):
@@ -32,15 +28,13 @@ def materialize_all(page, url):
     expect(outcome).to_have_text("Success")
 
 
-def test_materialize_all_succeeds_under_er_ui(project):
+def test_materialize_all_succeeds_under_er_ui(project, browser):
     shutil.rmtree(project.folder / "assets")
     command = [sys.executable, "-m", "er_pipeline", "ui", "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, sync_playwright() as playwright:
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             url = json.loads(server.stdout.readline())["url"]
-            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(
-                viewport={"width": 1800, "height": 1100}
-            )
+            page = browser.new_page(viewport={"width": 1800, "height": 1100})
             page.set_default_timeout(PATIENCE_MS)
             hosts = set()
             page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
