@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
 from pydantic import ValidationError
 
 from er_pipeline.api.options import File, Options, Sources, choose_sources, listed
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.formats.sheets import find_column
-from er_pipeline.formats.sources import content_hash, read_records
+from er_pipeline.formats.sources import content_hash, identify_records, line_up, read_sheets, source_path, stack
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
 from er_pipeline.progress import log
@@ -56,13 +57,17 @@ def fit_to_data(
     from er_pipeline.standardizing.encoding import evidence_fields
 
     log.info("Reading the input")
-    raw = read_records(settings.sources, folder)
+    sheets = read_sheets(settings.sources, folder)
+    for name, source in settings.sources.items():
+        if source.id:  # so that the message names the file that lacks it
+            find_column(sheets[name].cells, source.id, source_path(source, folder))
+    tables = line_up(sheets)
+    cells = stack(tables)
     earlier = known.sources if known else {}
-    fields, notes = _choose_fields(raw, settings, earlier, [_column(name, raw) for name in listed(ignore)])
-    evidence_fields(fields, raw.cells.column_names)
-    sources = settings.sources | _identify_by_fields(raw, settings.sources, earlier, fields)
-    if sources != settings.sources:
-        raw = read_records(sources, folder)
+    fields, notes = _choose_fields(tables, settings, earlier, [_column(name, cells) for name in listed(ignore)])
+    evidence_fields(fields, cells.column_names)
+    sources = settings.sources | _identify_by_fields(tables, settings.sources, earlier, fields)
+    raw = identify_records(sheets, sources, folder)
     settings = settings.model_copy(update={"sources": sources, "fields": fields})
     return Configuration(settings, notes, {_fingerprints(settings, content)[0]: raw})
 
@@ -75,37 +80,40 @@ def _fingerprints(settings: Settings, content: str) -> tuple[str, str]:
 
 
 def _choose_fields(
-    raw: RawRecords, settings: Settings, earlier: Sources, ignore: list[str]
+    tables: dict[str, pa.Table], settings: Settings, earlier: Sources, ignore: list[str]
 ) -> tuple[dict[str, FieldSettings], dict[str, str]]:
     """The fields in er.toml are the user's. Only the columns that a new source brings get a proposal."""
+    cells = stack(tables)
     ids = {
-        _column(source.id, raw)
+        _column(source.id, cells)
         for name, source in settings.sources.items()
         if source.id and not (name in earlier and earlier[name].id == source.id)
     }
-    seen = {column for source in raw.sources if source.name in earlier for column in source.columns}
+    seen = {column for name, table in tables.items() if name in earlier for column in table.column_names}
     fields, notes = dict(settings.fields), {}
-    if new := [column for column in raw.cells.column_names if column not in seen and column not in fields]:
+    if new := [column for column in cells.column_names if column not in seen and column not in fields]:
         from er_pipeline.standardizing.profiling import propose_fields
 
         log.info("Working out what each column holds")
-        proposals = propose_fields(raw.cells.select(new), ignore=set(ignore) & set(new), ids=ids & set(new))
+        proposals = propose_fields(
+            cells.select(new).combine_chunks(), ignore=set(ignore) & set(new), ids=ids & set(new)
+        )
         fields |= {column: proposal.settings for column, proposal in proposals.items()}
         notes = {column: proposal.note for column, proposal in proposals.items()}
     return fields | dict.fromkeys([*ignore, *(ids & settings.fields.keys())], IGNORED), notes
 
 
 def _identify_by_fields(
-    raw: RawRecords, sources: Sources, earlier: Sources, fields: dict[str, FieldSettings]
+    tables: dict[str, pa.Table], sources: Sources, earlier: Sources, fields: dict[str, FieldSettings]
 ) -> Sources:
     """A record without an id is known by its evidence, so that a new timestamp does not make it another record."""
     changed = {}
-    for source in raw.sources:
-        evidence = tuple(column for column in source.columns if fields.get(column, IGNORED).type != "ignore")
-        if source.name not in earlier and not sources[source.name].id:
-            changed[source.name] = sources[source.name].model_copy(update={"identified_by": evidence})
+    for name, table in tables.items():
+        evidence = tuple(column for column in table.column_names if fields.get(column, IGNORED).type != "ignore")
+        if name not in earlier and not sources[name].id:
+            changed[name] = sources[name].model_copy(update={"identified_by": evidence})
     return changed
 
 
-def _column(name: str, raw: RawRecords) -> str:
-    return find_column(raw.cells, name, "The input")
+def _column(name: str, cells: pa.Table) -> str:
+    return find_column(cells, name, "The input")

@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from er_pipeline.api.labels import open_labeller
 from er_pipeline.clustering.tables import Clusters, PairScores
+from er_pipeline.entities.label_files import labels_table
 from er_pipeline.entities.layout import CONFIDENCE_DECIMALS
 from er_pipeline.entities.results import Results
 from er_pipeline.formats.lookup import source_names
 from er_pipeline.formats.records import RawRecords
+from er_pipeline.settings.file import load_settings
 from er_pipeline.storage.assets import asset_path, load_asset
 
 
@@ -33,4 +36,5 @@ EXPORTS: dict[str, Callable[[Path], pa.Table]] = {
     "clusters": lambda folder: Results(folder).clusters(),
     "golden": lambda folder: Results(folder).golden(),
     "pairs": _pairs,
+    "labels": lambda folder: labels_table(open_labeller(load_settings(folder), folder)),
 }

@@ -8,8 +8,10 @@ from typing import NoReturn, Unpack
 
 from er_pipeline.api.configuring import Configuration, apply_options, fit_to_data
 from er_pipeline.api.exports import EXPORTS
+from er_pipeline.api.labels import record_labels
 from er_pipeline.api.options import File, Options
 from er_pipeline.api.summaries import Resolution, Summary, describe_run, describe_settings, describe_status
+from er_pipeline.entities.labelling import current_user
 from er_pipeline.entities.publishing import recover
 from er_pipeline.entities.results import Results
 from er_pipeline.errors import InputError, did_you_mean
@@ -76,11 +78,56 @@ class Project:
             return evaluate(settings, self.folder, path, by_component=by_component)
 
     def export(self, what: str, out: File) -> Summary:
-        """Write "clusters", "golden" or "pairs" as CSV, Parquet or xlsx, by the extension of `out`."""
+        """Write "clusters", "golden", "pairs" or "labels" as CSV, Parquet or xlsx, by the extension of `out`."""
         if what not in EXPORTS:
             raise InputError(f'There is no table "{what}" to export. {did_you_mean(what, EXPORTS)}')
+        if what == "labels":  # no result of a run, and needed most when a run refuses them
+            check_destination(Path(out).expanduser(), self._inputs(self._settings()))
+            return self._write(what, out)
         with self.up_to_date(out=out):
             return self._write(what, out)
+
+    def label(self, left: str | int, right: str | int, verdict: str, *, who: str | None = None) -> Summary:
+        """Judge two records, each an `ID` or `SOURCE:ID`: "same", "different", "unsure" or "withdraw"."""
+        return record_labels(self._settings(), self.folder, (str(left), str(right), verdict), who or current_user())
+
+    def label_from(self, file: File, *, who: str | None = None) -> Summary:
+        """Record all of a file's judgements (left_id, right_id, verdict), or none."""
+        return record_labels(self._settings(), self.folder, Path(file).expanduser(), who or current_user())
+
+    def review(self, port: int = 0, on_ready: Callable[[Summary], object] = print) -> NoReturn:
+        """Serve the labelling page on loopback until interrupted; port 0 is any free one. `on_ready` gets the URL."""
+        from er_pipeline.api.sessions import open_session
+        from er_pipeline.review.server import serve
+
+        serve(self.folder, *open_session(self), port, lambda url: on_ready({"project": str(self.folder), "url": url}))
+
+    def simulate(
+        self,
+        truth: File,
+        labels: int,
+        *,
+        seed: int = 0,
+        strategy: str | None = None,
+        wrong: float = 0,
+        out: File | None = None,
+    ) -> Summary:
+        """The learning curve when the truth answers, from no judgements. Leaves the judgements and results alone."""
+        from er_pipeline.api.simulation import PLOTS, load_comparisons, write_curve
+        from er_pipeline.tuning.simulation import simulate, simulation_settings
+
+        path, settings = Path(truth).expanduser(), self._settings()
+        with naming_failures(path):
+            path.stat()
+        simulation_settings(settings, labels, seed, strategy, wrong)  # refuses bad arguments before any work
+        if out is not None:
+            check_destination(Path(out).expanduser(), [path, *self._inputs(settings)], also=PLOTS)
+        with self.up_to_date(until="pair_features") as (settings, _):
+            loaded = load_comparisons(self.folder, path)
+        result = simulate(*loaded, settings, labels, seed, strategy, wrong)
+        if out is not None:
+            write_curve(result, Path(out).expanduser())
+        return result | {"out": out and os.fspath(out)}
 
     def ui(self, port: int = 3000, on_ready: Callable[[Summary], object] = print) -> NoReturn:
         """Serve the Dagster UI and run its daemon, on loopback, until interrupted. `on_ready` gets the URL."""
@@ -96,6 +143,9 @@ class Project:
             )
         return load_settings(self.folder)
 
+    def _inputs(self, settings: Settings | None) -> list[Path]:
+        return [source_path(source, self.folder) for source in settings.sources.values()] if settings else []
+
     @contextmanager
     def _configured(
         self, sources: Sequence[File], options: Options, out: File | None = None
@@ -107,8 +157,7 @@ class Project:
             known = self._settings() if self.exists or not sources else None
             settings = apply_options(known, sources, options, self.folder)
             if out is not None:
-                inputs = [*settings.sources.values(), *(known.sources.values() if known else ())]
-                check_destination(Path(out).expanduser(), [source_path(source, self.folder) for source in inputs])
+                check_destination(Path(out).expanduser(), self._inputs(settings) + self._inputs(known))
             configuration = fit_to_data(settings, known, options.get("ignore"), self.folder)
             if known is None:
                 held.enter_context(self._lock())
@@ -128,16 +177,22 @@ class Project:
 
     @contextmanager
     def up_to_date(
-        self, sources: Sequence[File] = (), options: Options | None = None, out: File | None = None
+        self,
+        sources: Sequence[File] = (),
+        options: Options | None = None,
+        out: File | None = None,
+        until: str | None = None,
     ) -> Iterator[tuple[Settings, list[str]]]:
-        """Hold the lock on fresh assets. Gives the settings, and the assets that had to be built."""
+        """Hold the lock on fresh assets: all, or those up to `until`. Gives the settings, and those that were built."""
         with self._configured(sources, options or {}, out) as (settings, _, ready):
-            stale = [name for name, standing in survey(PIPELINE, settings, self.folder).items() if standing.stale]
+            standings = survey(PIPELINE, settings, self.folder)
+            needed = [*standings[until].wanted.lineage, until] if until else None
+            stale = [name for name in needed or standings if standings[name].stale]
             # With nothing to build and no killed run to mark as failed, even importing Dagster would be wasted.
             if stale or active_run_file(self.folder).exists():
                 from er_pipeline.orchestration.running import run_job
 
-                run_job(self.folder, ready)
+                run_job(self.folder, ready, needed)
             yield settings, stale
 
     def _conclude(self, settings: Settings, built: list[str], out: File | None) -> Summary:

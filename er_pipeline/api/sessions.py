@@ -30,8 +30,5 @@ def open_session(project: Project) -> tuple[RawRecords, Session, Settings]:
         from er_pipeline.learning.session import Session
 
     judged = labels.result().judged
-    return (
-        raw.result(),
-        Session(table.result(), model.result(), scores.result(), clusters.result(), judged, settings),
-        settings,
-    )
+    session = Session(table.result(), model.result(), scores.result(), clusters.result(), judged, settings)
+    return raw.result(), session, settings

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from er_pipeline.api.labels import count_labels
 from er_pipeline.entities.results import Results, results_path
 from er_pipeline.errors import InputError
 from er_pipeline.formats.sources import source_path
+from er_pipeline.learning.alias.rules import as_rules
+from er_pipeline.learning.tables import Model
 from er_pipeline.orchestration.assets import PIPELINE, Receipt
 from er_pipeline.orchestration.fingerprints import survey
 from er_pipeline.settings.model import Settings
@@ -71,8 +74,16 @@ def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
         "built": built,
         "skipped": [name for name in PIPELINE.active(settings) if name not in built],
         "sample_merges": [list(rows) for _, rows in merges],
+        "labels": count_labels(settings, folder, fresh=True),
+        "rules": _rules(folder) if settings.model.alias and settings.model.alias.classifier == "tree" else None,
         "advice": read_fact(asset_path(folder, "optimized_weights"), "advice"),
     }
+
+
+def _rules(folder: Path) -> str:
+    model = load_asset(asset_path(folder, "optimized_weights"), Model)
+    names = zip(model.weights.field.to_pylist(), model.weights.measure.to_pylist(), strict=True)
+    return as_rules(model.committee, [f"{field}: {measure}" for field, measure in names])
 
 
 def describe_status(settings: Settings, folder: Path) -> Summary:
@@ -89,5 +100,6 @@ def describe_status(settings: Settings, folder: Path) -> Summary:
     return describe_settings(settings, folder) | {
         "up_to_date": not any(standing.stale for standing in standings.values()),
         "assets": assets,
+        "labels": count_labels(settings, folder, fresh=not standings["labels"].stale),
         **{key: getattr(published, key, None) for key in ("run", "published_at", "records", "entities")},
     }

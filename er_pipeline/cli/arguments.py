@@ -6,12 +6,14 @@ EXPORTS = {
     "clusters": "every record with its entity id",
     "golden": "one merged row per entity",
     "pairs": "every compared pair with its match probability",
+    "labels": "the judgements in force",
 }
 DEFAULT_PORT = 3000
 EXAMPLES = """\
 examples:
   er run customers.csv --id id --out clusters.csv
   er run shop.csv catalogue.csv --one-to-one
+  er review
   er export golden --out entities.xlsx
 """
 
@@ -50,6 +52,27 @@ def build_parser() -> argparse.ArgumentParser:
     export = command("export", "write a table of the results")
     export.add_argument("what", choices=EXPORTS, help="; ".join(f"{name}: {what}" for name, what in EXPORTS.items()))
     export.add_argument("--out", metavar="PATH", required=True, help="a .csv, .parquet or .xlsx file")
+
+    label = command("label", "record that two records are the same or different, or a file of such judgements")
+    label.usage = "er label A B {same,different,unsure,withdraw} [options]\n       er label --from FILE [options]"
+    label.add_argument("left", metavar="A", nargs="?", help="a record's ID, or SOURCE:ID")
+    label.add_argument("right", metavar="B", nargs="?", help="another")
+    label.add_argument("verdict", metavar="VERDICT", nargs="?", help="same, different, unsure or withdraw")
+    label.add_argument("--from", dest="file", metavar="FILE", help="columns left_id, right_id and verdict")
+    label.add_argument("--who", metavar="NAME", help="who judged (default: your user name)")
+
+    review = command("review", "answer the most useful questions in a local web page")
+    review.add_argument("--port", metavar="N", type=int, help="on 127.0.0.1 (default: any free one)")
+
+    simulate = command("simulate", "print the learning curve when a known truth answers; changes no result")
+    simulate.add_argument("--truth", metavar="FILE", required=True, help="columns id, entity and maybe source")
+    simulate.add_argument("--labels", metavar="N", type=int, required=True, help="how many questions to answer")
+    simulate.add_argument("--seed", metavar="S", type=int, help="of the random draws (default: 0)")
+    simulate.add_argument(
+        "--strategy", metavar="NAME", help="default, random, tree, naive_bayes or svm; with options, as in tree:size=9"
+    )
+    simulate.add_argument("--wrong", metavar="SHARE", type=float, help="of the answers, such as 0.1 (default: 0)")
+    simulate.add_argument("--out", metavar="PATH", help="a table (.csv, .parquet, .xlsx) or a plot (.png, .svg, .pdf)")
 
     ui = command("ui", "open the project in the Dagster UI")
     ui.add_argument("--port", metavar="N", type=int, default=DEFAULT_PORT, help="on 127.0.0.1 (default: %(default)s)")

@@ -13,6 +13,7 @@ from er_pipeline.cli.wording import WORDINGS
 from er_pipeline.errors import InputError
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+SERVERS = ("ui", "review")
 
 
 def main() -> None:
@@ -33,7 +34,7 @@ def execute(parsed: Namespace) -> int:
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
-        return DONE if command == "ui" else INTERRUPTED
+        return DONE if command in SERVERS else INTERRUPTED
     _report(command, summary, as_json=as_json)
     return DONE
 
@@ -42,11 +43,16 @@ def _call(command: str, arguments: dict[str, Any], *, as_json: bool) -> Any:
     from er_pipeline.api.project import Project
 
     project = Project(arguments.pop("project"))
-    if command == "ui":
+    if command in SERVERS:
         # Also where a shell has started us in the background with SIGINT ignored, which Dagster would inherit.
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             signal.signal(number, signal.default_int_handler)
         arguments["on_ready"] = lambda summary: _report(command, summary, as_json=as_json)
+    if command == "label":
+        given = arguments.keys() - {"who"}
+        if given not in ({"file"}, {"left", "right", "verdict"}):
+            raise InputError("Write either `er label A B same|different|unsure|withdraw` or `er label --from FILE`.")
+        return project.label_from(**arguments) if "file" in given else project.label(**arguments)
     method = project.refresh if command == "run" else getattr(project, command)
     return method(*arguments.pop("sources", ()), **arguments)
 
@@ -56,5 +62,5 @@ def _report(command: str, summary: dict[str, Any], *, as_json: bool) -> None:
         print(json.dumps(summary), flush=True)
     else:
         # The answer to a question can be piped; the rest are messages.
-        stream = sys.stdout if command in ("status", "evaluate") else sys.stderr
+        stream = sys.stdout if command in ("status", "evaluate", "simulate") else sys.stderr
         print("\n".join(WORDINGS[command](summary)), file=stream, flush=True)

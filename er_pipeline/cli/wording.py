@@ -43,13 +43,17 @@ def _run(summary: Summary) -> Iterator[str]:
             # A column with the name of one of ours is published with a suffix.
             cells = (record.get(f"{column}_input", record.get(column)) for column in summary["used"])
             yield _clipped(f"    {name}  {' | '.join(filter(None, cells))}".rstrip())
+    if any(summary["labels"].values()):
+        yield from _labels(summary)
+    yield from _rules(summary)
     for advice in summary["advice"]:
         yield from _wrapped(f"Note: {advice}")
     yield f"Wrote {summary['out']}." if summary["out"] else f"Results: {_shown(summary['project'], 'results.duckdb')}"
+    yield f"Next: `er review{_project(summary)}` asks about the doubtful pairs, and learns from your answers."
     if not summary["out"]:
-        yield f"Next: `er export clusters --out clusters.csv{_project(summary)}` writes each record with its entity id."
+        yield f"`er export clusters --out clusters.csv{_project(summary)}` writes each record with its entity id."
     elif not summary["ids_only"]:
-        yield f"Next: `er export golden --out golden.csv{_project(summary)}` writes one merged row per entity."
+        yield f"`er export golden --out golden.csv{_project(summary)}` writes one merged row per entity."
     yield f"If a column's type is wrong, correct it in {_shown(summary['project'], 'er.toml')} and run again."
 
 
@@ -66,6 +70,7 @@ def _status(summary: Summary) -> Iterator[str]:
         yield f"Published: run {summary['run']} at {summary['published_at']}, {counts}."
     else:
         yield "Nothing has been published yet."
+    yield from _labels(summary)
     yield "Up to date." if summary["up_to_date"] else f"`er run{_project(summary)}` brings it up to date."
 
 
@@ -92,6 +97,30 @@ def _export(summary: Summary) -> Iterator[str]:
     yield f"Wrote {_count(summary['rows'], 'row')} to {summary['out']}."
 
 
+def _label(summary: Summary) -> Iterator[str]:
+    parts = [f"{summary[what]:,} {what}" for what in ("recorded", "withdrawn", "unchanged") if summary[what]]
+    yield f"Judgements: {', '.join(parts)}." if parts else "The file holds no verdicts."
+    yield from _labels(summary)
+    if summary["recorded"] or summary["withdrawn"]:
+        yield f"`er run{_project(summary)}` applies them. Under `er ui`, that happens by itself."
+
+
+def _review(summary: Summary) -> Iterator[str]:
+    yield f"The review page is at {summary['url']}"
+    yield f"Each answer is saved at once. Stop with Ctrl-C; `er run{_project(summary)}` then applies them."
+
+
+def _simulate(summary: Summary) -> Iterator[str]:
+    slips = f", {summary['wrong']:.0%} of answers wrong" if summary["wrong"] else ""
+    yield f"Strategy {summary['strategy']}, seed {summary['seed']}{slips}"
+    columns = {"precision": "precision", "recall": "recall", "f1": "F1", "f1_unjudged": "F1 without judged pairs"}
+    rows = [[f"{point['labels']:,}", *(f"{point[name]:.4f}" for name in columns)] for point in summary["curve"]]
+    yield from _aligned([["labels", *columns.values()], *rows], ">>>>>")
+    yield from _rules(summary)
+    if summary["out"]:
+        yield f"Wrote {summary['out']}."
+
+
 def _ui(summary: Summary) -> Iterator[str]:
     yield f"The Dagster UI is at {summary['url']}. Stop it with Ctrl-C."
 
@@ -102,8 +131,25 @@ WORDINGS: dict[str, Callable[[Summary], Iterator[str]]] = {
     "status": _status,
     "evaluate": _evaluate,
     "export": _export,
+    "label": _label,
+    "review": _review,
+    "simulate": _simulate,
     "ui": _ui,
 }
+
+
+def _labels(summary: Summary) -> Iterator[str]:
+    counts = summary["labels"]
+    parts = [f"{counts[verdict]:,} {verdict}" for verdict in ("same", "different", "unsure") if counts[verdict]]
+    yield f"Labels in force: {', '.join(parts) or 'none'}."
+    if counts["absent"]:
+        yield f"Kept, though a record has left the input: {counts['absent']:,}. `er export labels` shows which."
+
+
+def _rules(summary: Summary) -> Iterator[str]:
+    if summary["rules"]:
+        yield "The learned rules:"
+        yield from (_plain(f"  {line}") for line in summary["rules"].splitlines())
 
 
 def _columns(summary: Summary) -> Iterator[str]:

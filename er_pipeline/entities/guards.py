@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from er_pipeline.arrays import Ints
-from er_pipeline.clustering.tables import Clusters
+from er_pipeline.clustering.tables import DIFFERENT, SAME, Clusters, Judged
 from er_pipeline.entities.tables import Golden
 from er_pipeline.formats.records import RawRecords
 
@@ -27,6 +27,12 @@ def guard_inputs(raw: RawRecords, clusters: Clusters, golden: Golden | None) -> 
     if golden:
         lowest = np.flatnonzero(cluster == np.arange(count))
         _require(np.array_equal(golden.origins.cluster, lowest), "every cluster has one golden record")
+
+
+def guard_judgements(cluster: Ints, judged: Judged) -> None:
+    together = cluster[judged.left] == cluster[judged.right]
+    _require(together[judged.verdict == SAME].all(), "records judged the same are one entity")
+    _require(not together[judged.verdict == DIFFERENT].any(), "records judged different are not one entity")
 
 
 def guard_ids(cluster: Ints, entity: Ints) -> None:

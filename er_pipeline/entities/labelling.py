@@ -87,7 +87,7 @@ class Labeller:
     def record_named(self, judgements: Sequence[Judgement]) -> list[Judgement]:
         """Like `record`. Gives those that changed anything."""
         if lone := next((judgement.left for judgement in judgements if judgement.left == judgement.right), None):
-            raise InputError(f'"{self.shown(lone)}" is on both sides. A judgement is about two records.')
+            raise InputError(f'"{self.shown(lone)}" is on both sides. A judgement needs two records.')
 
         def check(changes: list[Judgement]) -> None:
             if self._duplicate_free:
@@ -164,9 +164,7 @@ class Labeller:
     def _refusal(self, conflict: Conflict) -> Contradiction:
         new, chain, rivals = conflict
         if not chain:
-            message = (
-                f'"{self._said(new)}" would {self._rivalry(conflict)}.\nIf it does have duplicates, say so in er.toml.'
-            )
+            message = f'"{self._said(new)}" would {self._rivalry(conflict)}.\nIf it is not, say so in er.toml.'
         else:
             fault = f"would {self._rivalry(conflict)}, through" if rivals else "contradicts"
             message = (

@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 
 from er_pipeline.clustering.tables import Clusters
-from er_pipeline.entities.guards import guard_ids, guard_inputs
+from er_pipeline.entities.guards import guard_ids, guard_inputs, guard_judgements
 from er_pipeline.entities.inheritance import inherit_ids
 from er_pipeline.entities.layout import entities_table, filled_values_table, records_table
 from er_pipeline.entities.ledger import (
@@ -28,7 +28,7 @@ from er_pipeline.entities.ledger import (
     runs_table,
 )
 from er_pipeline.entities.results import results_path
-from er_pipeline.entities.tables import Golden, Published
+from er_pipeline.entities.tables import NO_LABELS, Golden, Labels, Published
 from er_pipeline.errors import InputError
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.storage.database import reading, replace_with_temporary, temporary_name, writing
@@ -38,10 +38,18 @@ ENTITY_SIZES = "SELECT entity_id, count(*) AS record_count FROM records GROUP BY
 NO_CHANGES = "SELECT source, record_id, entity_id AS old_entity_id, entity_id FROM records LIMIT 0"
 
 
-def publish(folder: Path, raw: RawRecords, clusters: Clusters, golden: Golden | None, fingerprint: str) -> Published:
+def publish(
+    folder: Path,
+    raw: RawRecords,
+    clusters: Clusters,
+    golden: Golden | None,
+    fingerprint: str,
+    labels: Labels = NO_LABELS,
+) -> Published:
     """Give out entity ids and replace `results.duckdb`; without `golden`, ids only. Needs the project's lock."""
     recover(folder)
     guard_inputs(raw, clusters, golden)
+    guard_judgements(clusters.records.cluster, labels.judged)
     before = load_ledger(folder)
     last_id, entities_before = (before.runs[-1].last_entity_id, before.runs[-1].entities) if before.runs else (0, 0)
     carried = carry_over(before, raw)
@@ -65,6 +73,7 @@ def publish(folder: Path, raw: RawRecords, clusters: Clusters, golden: Golden | 
         split_entities=ids.split,
         gone_entities=entities_before - len(ids.merged) - (entity_count - ids.new),
         last_entity_id=last_id + ids.new,
+        judgements=labels.digest,
     )
     ledger = extend_ledger(before, run, raw, carried, ids)
 
@@ -103,10 +112,14 @@ def recover(folder: Path) -> None:
     )
 
 
-def published_fingerprint(folder: Path) -> str | None:
-    """That of the last committed run, if `results.duckdb` holds that run. Changes nothing."""
+def published_run(folder: Path) -> Published | None:
+    """The last committed run, if `results.duckdb` holds it. Changes nothing."""
     run = _run_in(results_path(folder))
-    return run.fingerprint if committed_runs(folder)[-1:] == (run,) and run else None
+    return run if committed_runs(folder)[-1:] == (run,) else None
+
+
+def published_fingerprint(folder: Path) -> str | None:
+    return run.fingerprint if (run := published_run(folder)) else None
 
 
 def _run_in(path: Path) -> Published | None:

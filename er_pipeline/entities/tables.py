@@ -27,6 +27,9 @@ class Labels:
     digest: str  # the judgement store's, when this was taken
 
 
+NO_LABELS = Labels(Judged.of(), LabelCounts(), NO_DIGEST)
+
+
 @dataclass(frozen=True)
 class Questions(Table):
     """The best first."""

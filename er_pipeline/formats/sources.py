@@ -12,6 +12,7 @@ from er_pipeline.arrays import scramble
 from er_pipeline.errors import InputError
 from er_pipeline.formats.reading import naming_failures, read_sheet
 from er_pipeline.formats.records import RawRecords, Records, Source
+from er_pipeline.formats.sheets import Sheet
 from er_pipeline.settings.model import SourceSettings
 
 
@@ -30,31 +31,52 @@ def source_path(source: SourceSettings, folder: Path) -> Path:
 
 
 def read_records(sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
+    return identify_records(read_sheets(sources, folder), sources, folder)
+
+
+def read_sheets(sources: Mapping[str, SourceSettings], folder: Path) -> dict[str, Sheet]:
+    if not sources:
+        raise InputError("There are no sources. Name a file to resolve.")
+    sheets = {}
+    for name, source in sources.items():
+        sheets[name] = read_sheet(path := source_path(source, folder))
+        if not sheets[name].cells.num_rows:
+            raise InputError(f"{path} has column names but no records under them.")
+    return sheets
+
+
+def line_up(sheets: Mapping[str, Sheet]) -> dict[str, pa.Table]:
     """Columns whose names differ only in case or order line up, spelled as in the first source that has them."""
+    spellings: dict[str, str] = {}
+    return {
+        name: cells.rename_columns([spellings.setdefault(own.casefold(), own) for own in cells.column_names])
+        for name, (cells, _) in sheets.items()
+    }
+
+
+def stack(tables: Mapping[str, pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables.values(), promote_options="default")
+
+
+def identify_records(sheets: Mapping[str, Sheet], sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
+    """Give each row its id, and number the records."""
     # These bring numba, which `content_hash` can do without.
     from er_pipeline.formats.hashing import hash_texts
     from er_pipeline.formats.record_ids import Ordered, given_ids, hashed_ids
 
-    if not sources:
-        raise InputError("There are no sources. Name a file to resolve.")
-    spellings: dict[str, str] = {}
-    tables: dict[str, pa.Table] = {}
+    tables, start = line_up(sheets), 0
     ordered: dict[str, Ordered] = {}
     for name, source in sources.items():
-        path = source_path(source, folder)
-        sheet = read_sheet(path)
-        cells = sheet.cells
-        if not cells.num_rows:
-            raise InputError(f"{path} has column names but no records under them.")
+        path, sheet, cells = source_path(source, folder), sheets[name], sheets[name].cells
         ids, rows = given_ids(sheet, source.id, path) if source.id else hashed_ids(cells, source.identified_by, path)
-        ordered[name] = Ordered(ids, rows + sum(map(len, tables.values())))
-        tables[name] = cells.rename_columns([spellings.setdefault(own.casefold(), own) for own in cells.column_names])
+        ordered[name] = Ordered(ids, rows + start)
+        start += len(cells)
 
     names = sorted(sources)
     numbers = np.repeat(np.arange(len(names), dtype=np.int16), [len(tables[name]) for name in names])
     ids = pa.concat_arrays([ordered[name].ids for name in names])
     return RawRecords(
-        cells=pa.concat_tables(tables.values(), promote_options="default").combine_chunks(),
+        cells=stack(tables).combine_chunks(),
         records=Records(
             source=numbers,
             record_id=ids,

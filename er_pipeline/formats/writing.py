@@ -1,7 +1,7 @@
 """Writing a table in the format that the file's extension names. A new format is one function and one entry."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,13 +16,14 @@ from er_pipeline.formats.sheets import TEXT, holds_any
 BATCH_ROWS = 65_536  # a few megabytes of text for each thread at a time
 
 
-def check_destination(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, a path that `write_table` could not or must not write."""
+def check_destination(path: Path, inputs: Iterable[Path], also: Collection[str] = ()) -> None:
+    """Refuse, before any work is done, a path that could or must not be written. `also` has further extensions."""
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise InputError(f"{path} is an input, and inputs are never written to. Name another file with --out.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'clusters.csv'}.")
-    _writer(path)
+    if path.suffix.lower() not in also:
+        _writer(path, also)
     folder = path.resolve().parent
     if not folder.is_dir():
         raise InputError(f"{path} cannot be written: there is no folder {folder}. Create it, or name another.")
@@ -92,7 +93,7 @@ WRITERS: dict[str, Callable[[pa.Table, Path], None]] = {
 }
 
 
-def _writer(path: Path) -> Callable[[pa.Table, Path], None]:
+def _writer(path: Path, also: Collection[str] = ()) -> Callable[[pa.Table, Path], None]:
     if writer := WRITERS.get(path.suffix.lower()):
         return writer
-    raise InputError(f"{path}: the extension decides the format. Use one of {', '.join(WRITERS)}.")
+    raise InputError(f"{path}: the extension decides the format. Use one of {', '.join([*WRITERS, *also])}.")

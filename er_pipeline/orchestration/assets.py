@@ -10,17 +10,20 @@ import pyarrow as pa
 from er_pipeline.blocking.tables import Blocks, Components, Graph
 from er_pipeline.clustering.tables import Clusters, PairScores
 from er_pipeline.comparing.tables import PairFeatures
+from er_pipeline.entities.labelling import Labeller
 from er_pipeline.entities.publishing import publish, published_fingerprint
 from er_pipeline.entities.results import Results
-from er_pipeline.entities.tables import Golden, Published
+from er_pipeline.entities.tables import Golden, LabelQueue, Labels, Published
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.formats.sources import content_hash, read_records
 from er_pipeline.learning.tables import Model
 from er_pipeline.orchestration.stages import Making, Pipeline
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.fields import FieldSettings
-from er_pipeline.settings.model import ClusteringSettings, ModelSettings, OutputSettings, SourceSettings
+from er_pipeline.settings.model import ClusteringSettings, ModelSettings, OutputSettings, Settings, SourceSettings
+from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.standardizing.tables import Standardized
+from er_pipeline.storage.judgements import last_write
 
 PIPELINE = Pipeline()
 SAMPLED_MERGES = 3  # what a run's summary has room for
@@ -72,12 +75,22 @@ def pair_features(pruned_components: Components, standardized_features: Standard
     return compare_edges(pruned_components, standardized_features)
 
 
+@PIPELINE.asset(
+    "Reading the judgements", content=lambda settings, folder: last_write(folder).digest, outside="the judgements"
+)
+def labels(raw_records: RawRecords, making: Making) -> Labels:
+    """A snapshot of the judgements in force, by record number."""
+    return Labeller(making.folder, raw_records).snapshot(making.content)
+
+
 @PIPELINE.asset("Fitting the match model")
-def optimized_weights(pair_features: PairFeatures, standardized_features: Standardized, model: ModelSettings) -> Model:
-    """The match model that was fitted to this data, as readable tables."""
+def optimized_weights(
+    pair_features: PairFeatures, standardized_features: Standardized, labels: Labels, model: ModelSettings
+) -> Model:
+    """The match model that was fitted to this data and its judgements, as readable tables."""
     from er_pipeline.learning.fitting import fit_model
 
-    return fit_model(pair_features, standardized_features, model)
+    return fit_model(pair_features, standardized_features, labels.judged, model)
 
 
 @PIPELINE.asset("Scoring pairs")
@@ -95,12 +108,34 @@ def clusters(
     pair_scores: PairScores,
     optimized_weights: Model,
     standardized_features: Standardized,
+    labels: Labels,
     clustering: ClusteringSettings,
 ) -> Clusters:
     """Each record's cluster, and the probability that it belongs there."""
     from er_pipeline.learning.grouping import group_records
 
-    return group_records(pair_scores, optimized_weights, standardized_features, clustering)
+    return group_records(pair_scores, optimized_weights, standardized_features, labels.judged, clustering)
+
+
+@PIPELINE.asset("Choosing the next questions", when=lambda settings: not settings.output.ids_only)
+def label_queue(
+    clusters: Clusters,
+    pair_scores: PairScores,
+    optimized_weights: Model,
+    standardized_features: Standardized,
+    labels: Labels,
+    raw_records: RawRecords,
+    model: ModelSettings,
+    clustering: ClusteringSettings,
+    review: ReviewSettings,
+) -> LabelQueue:
+    """The next pairs worth asking a person about, the best first. Off under `ids_only`."""
+    from er_pipeline.entities.queue import queue_questions
+    from er_pipeline.learning.session import Session
+
+    settings = Settings(sources={}, fields={}, model=model, clustering=clustering, review=review)
+    session = Session(standardized_features, optimized_weights, pair_scores, clusters, labels.judged, settings)
+    return queue_questions(session, raw_records, review.queue_size)
 
 
 @PIPELINE.asset("Merging each entity's records", when=lambda settings: not settings.output.ids_only)
@@ -129,10 +164,15 @@ def _is_published(making: Making) -> bool:
 
 @PIPELINE.asset("Publishing the results", intact=_is_published)
 def results(
-    golden_records: Golden | None, clusters: Clusters, raw_records: RawRecords, output: OutputSettings, making: Making
+    golden_records: Golden | None,
+    clusters: Clusters,
+    raw_records: RawRecords,
+    labels: Labels,
+    output: OutputSettings,
+    making: Making,
 ) -> Receipt:
     """The published run, in results.duckdb: every record with its lasting entity id, and the entities."""
     if not _is_published(making):  # else only assets/ was lost, which is no new run
-        publish(making.folder, raw_records, clusters, golden_records, making.fingerprint)
+        publish(making.folder, raw_records, clusters, golden_records, making.fingerprint, labels)
     published = Results(making.folder)
     return Receipt(published.sample_merges(SAMPLED_MERGES), published.summary())

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from er_pipeline.entities.publishing import recover
 from er_pipeline.errors import InputError
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.code_version import code_version
-from er_pipeline.orchestration.history import active_run_file
+from er_pipeline.orchestration.orphans import as_active_run
+from er_pipeline.orchestration.sensor import retraining_sensor
 from er_pipeline.orchestration.stages import Stage
 from er_pipeline.orchestration.workbench import Outcome, Workbench
 from er_pipeline.settings.file import load_settings
@@ -32,7 +33,7 @@ def build_definitions(
     alone: bool = False,
     ready: dict[str, Any] | None = None,
 ) -> dg.Definitions:
-    """The assets of the project in `folder`, and a job that runs them all in one process.
+    """The assets of the project in `folder`, a job that runs them in one process, and the sensor that retrains.
 
     Definitions that stand `alone` also make that the default executor, which is not ours to choose for a host's.
     """
@@ -41,7 +42,9 @@ def build_definitions(
 
     @dg.resource(description="The project's lock, and the tables that pass between assets in memory.")
     def workbench(context: dg.InitResourceContext) -> Iterator[Workbench]:
-        with project_lock(folder), _as_active_run(folder, context.instance, context.run):
+        assert context.instance
+        assert context.run
+        with project_lock(folder), as_active_run(folder, context.instance, context.run.run_id):
             recover(folder)
             with closing(Workbench(PIPELINE, load_settings(folder), folder, {} if ready is None else ready)) as bench:
                 yield bench
@@ -54,7 +57,8 @@ def build_definitions(
         executor_def=dg.in_process_executor,
     )
     executor = dg.in_process_executor if alone else None
-    return dg.Definitions(assets, jobs=[job], resources={resource: workbench}, executor=executor)
+    sensor = retraining_sensor(folder, job, prefix, alone=alone)
+    return dg.Definitions(assets, jobs=[job], sensors=[sensor], resources={resource: workbench}, executor=executor)
 
 
 def _asset(variants: list[Stage], prefix: list[str], outside: Iterable[Any], resource: str) -> dg.AssetsDefinition:
@@ -98,20 +102,3 @@ def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
         "path": dg.MetadataValue.path(path),
     }
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint))
-
-
-@contextmanager
-def _as_active_run(folder: Path, instance: dg.DagsterInstance | None, run: dg.DagsterRun | None) -> Iterator[None]:
-    """A killed run stays "started" in Dagster for ever, unless the next one marks it as failed."""
-    assert instance
-    assert run
-    marker = active_run_file(folder)
-    if marker.exists():
-        orphan = instance.get_run_by_id(marker.read_text(encoding="utf-8"))
-        if orphan and not orphan.is_finished and orphan.run_id != run.run_id:
-            instance.report_run_failed(orphan, "Its process ended before the run did.")
-    marker.write_text(run.run_id, encoding="utf-8")
-    try:
-        yield
-    finally:
-        marker.unlink(missing_ok=True)

@@ -55,10 +55,11 @@ def why_stale(stage: Stage, wanted: Stamp, stored: Stamp | None, folder: Path) -
     if stored is None:
         return "not built yet"
     if stored.fingerprint == wanted.fingerprint:
-        return None if stage.intact(Making(folder, wanted.fingerprint)) else "its output is missing or from another run"
+        intact = stage.intact(Making(folder, wanted.fingerprint, wanted.content))
+        return None if intact else "its output is missing or from another run"
     reasons = [f"[{name}] in er.toml" for name, value in wanted.settings.items() if stored.settings.get(name) != value]
     if stored.content != wanted.content:
-        reasons.append("the input")
+        reasons.append(stage.outside)
     if stored.code != wanted.code:
         reasons.append("the program")
     reasons += [name for name in stage.inputs if stored.lineage.get(name) != wanted.lineage.get(name)]

@@ -1,5 +1,6 @@
 """Running the Dagster job in this process."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from er_pipeline.orchestration.instance import open_instance
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def run_job(folder: Path, ready: dict[str, Any]) -> None:
-    """Bring every asset up to date, and record the run in the project's history."""
+def run_job(folder: Path, ready: dict[str, Any], only: Sequence[str] | None = None) -> None:
+    """Bring every asset up to date, or `only` some, and record the run in the project's history."""
     job = build_definitions(folder, alone=True, ready=ready).resolve_job_def(JOB)
+    selection = [dg.AssetKey(name) for name in only] if only else None
     with open_instance(folder) as instance:
         try:
-            job.execute_in_process(QUIET, instance=instance)
+            job.execute_in_process(QUIET, instance=instance, asset_selection=selection)
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
         except (dg.Failure, dg.DagsterResourceFunctionError) as failure:

@@ -16,6 +16,7 @@ class Making(NamedTuple):
 
     folder: Path
     fingerprint: str
+    content: str  # the part of the fingerprint that the stage's `content` gave
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Stage:
     doing: str
     when: Callable[[Settings], bool]
     content: Callable[[Settings, Path], str]
+    outside: str
     intact: Callable[[Making], bool]
 
     @property
@@ -60,18 +62,19 @@ class Pipeline:
         name: str | None = None,
         when: Callable[[Settings], bool] = lambda settings: True,
         content: Callable[[Settings, Path], str] = lambda settings, folder: "",
+        outside: str = "the input",
         intact: Callable[[Making], bool] = lambda making: True,
     ) -> Callable[[F], F]:
         """Declare a function as an asset, with its docstring as the description and `doing` as the progress line.
 
         Several functions may share a `name`, each with a `when` that says under which settings it is the one.
         If none applies, the asset is off and its dependants get None. `content` hashes what the function reads
-        from outside the pipeline, and `intact` says whether what it wrote there is still in place. A value
-        with a `rows` attribute reports those counts instead of its tables' lengths.
+        from outside the pipeline, `outside` names that, and `intact` says whether what it wrote there is still in
+        place. A value with a `rows` attribute reports those counts instead of its tables' lengths.
         """
 
         def declare(function: F) -> F:
-            self.stages.append(Stage(name or function.__name__, function, doing, when, content, intact))
+            self.stages.append(Stage(name or function.__name__, function, doing, when, content, outside, intact))
             return function
 
         return declare

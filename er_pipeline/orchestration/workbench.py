@@ -64,11 +64,11 @@ class Workbench:
         return Outcome(self.stamps[stage.name], reason)
 
     def _compute(self, stage: Stage, stamp: Stamp) -> Any:
-        log.info("[%d/%d] %s", list(self.stages).index(stage.name) + 1, len(self.stages), stage.doing)
+        log.info("[%d/%d] %s", len(self.done & self.stages.keys()) + 1, len(self.stages), stage.doing)
         arguments = {name: getattr(self.settings, name) for name in stage.sections}
         arguments |= {name: self._value(name) for name in stage.inputs}
         if "making" in stage.parameters:
-            arguments["making"] = Making(self.folder, stamp.fingerprint)
+            arguments["making"] = Making(self.folder, stamp.fingerprint, stamp.content)
         return stage.function(**arguments)
 
     def _value(self, name: str) -> Any:

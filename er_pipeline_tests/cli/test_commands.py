@@ -26,7 +26,7 @@ def test_a_first_run_gives_every_row_back_and_says_what_it_did(er):
     assert list(written[0]) == ["entity_id", "confidence", "source", "record_id", *given[0]]
     assert [row["record_id"] for row in written] == [row["id"] for row in given]
     assert f"{len(given):,} records in, {entities:,} entities out" in err
-    for part in "Columns used:", "Some of the merges:", "Next: `er export golden":
+    for part in "Columns used:", "Some of the merges:", "Next: `er review`", "`er export golden":
         assert part in err
     assert "dagster" not in err.lower()
 

@@ -16,11 +16,13 @@ GRAPH = {
     "cooccurrence_graph": "blocks",
     "pruned_components": "cooccurrence_graph",
     "pair_features": "pruned_components standardized_features",
-    "optimized_weights": "pair_features standardized_features",
+    "labels": "raw_records",
+    "optimized_weights": "labels pair_features standardized_features",
     "pair_scores": "optimized_weights pair_features standardized_features",
-    "clusters": "optimized_weights pair_scores standardized_features",
+    "clusters": "labels optimized_weights pair_scores standardized_features",
+    "label_queue": "clusters labels optimized_weights pair_scores raw_records standardized_features",
     "golden_records": "clusters raw_records standardized_features",
-    "results": "clusters golden_records raw_records",
+    "results": "clusters golden_records labels raw_records",
 }
 
 
@@ -43,12 +45,12 @@ def test_skipped_assets_still_report_their_version_rows_and_preview(project):
     assert project.status()["assets"]["clusters"]["reason"] == "[clustering] in er.toml changed"
     rebuilt = project.refresh()["built"]
 
-    assert rebuilt == ["clusters", "golden_records", "results"]
+    assert rebuilt == ["clusters", "label_queue", "golden_records", "results"]
     for name, event in latest(project).items():
         assert event.metadata["work"].value.startswith("built" if name in rebuilt else "none")
         assert (event.tags["dagster/data_version"] != before[name].tags["dagster/data_version"]) == (name in rebuilt)
-        assert event.metadata["dagster/row_count"].value > 0
-        assert event.metadata["preview"].value.count("\n") > 1
+        assert (event.metadata["dagster/row_count"].value > 0) == (name != "labels")
+        assert (event.metadata["preview"].value.count("\n") > 1) == (name != "labels")
 
 
 def test_a_host_deployment_feeds_the_assets(workplace):
