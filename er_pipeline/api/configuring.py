@@ -65,9 +65,9 @@ def fit_to_data(
     cells = stack(tables)
     earlier = known.sources if known else {}
     fields, notes = _choose_fields(tables, settings, earlier, [_column(name, cells) for name in listed(ignore)])
-    evidence_fields(fields, cells.column_names)
     sources = settings.sources | _identify_by_fields(tables, settings.sources, earlier, fields)
     raw = identify_records(sheets, sources, folder)
+    evidence_fields(fields, cells.column_names)
     settings = settings.model_copy(update={"sources": sources, "fields": fields})
     return Configuration(settings, notes, {_fingerprints(settings, content)[0]: raw})
 

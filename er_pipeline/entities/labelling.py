@@ -177,7 +177,7 @@ class Labeller:
 
     def _rivalry(self, conflict: Conflict) -> str:
         assert conflict.rivals
-        one, other = conflict.rivals
+        one, other = sorted(conflict.rivals)
         return f'put {self.shown(one)} and {self.shown(other)} together, though the source "{one[0]}" is duplicate-free'
 
     def _said(self, judgement: Judgement) -> str:
