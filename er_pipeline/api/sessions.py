@@ -23,12 +23,13 @@ def open_session(project: Project) -> tuple[RawRecords, Session, Settings]:
         def load[V](name: str, kind: type[V]) -> Future[V]:
             return pool.submit(load_asset, asset_path(project.folder, name), kind)
 
-        raw, table = load("raw_records", RawRecords), load("standardized_features", Standardized)
-        model, scores = load("optimized_weights", Model), load("pair_scores", PairScores)
-        clusters, labels = load("clusters", Clusters), load("labels", Labels)
+        table, scores = load("standardized_features", Standardized), load("pair_scores", PairScores)
+        model, clusters, labels = load("optimized_weights", Model), load("clusters", Clusters), load("labels", Labels)
         # Here, so that the compiler is imported while DuckDB reads.
         from er_pipeline.learning.session import Session
 
-    judged = labels.result().judged
-    session = Session(table.result(), model.result(), scores.result(), clusters.result(), judged, settings)
-    return raw.result(), session, settings
+        parts = table.result(), model.result(), scores.result(), clusters.result(), labels.result().judged
+        # The session does without the input's cells and keeps one core busy, so they load on another meanwhile.
+        raw = load("raw_records", RawRecords)
+        session = Session(*parts, settings)
+        return raw.result(), session, settings
