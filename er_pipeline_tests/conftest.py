@@ -54,8 +54,9 @@ def project(workplace, resolved_once):
     return Project()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def browser():
+    """Ask for it after any fixture that runs Dagster, which cannot share Playwright's event loop."""
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")

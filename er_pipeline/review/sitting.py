@@ -54,6 +54,7 @@ class Sitting:
 
     def state(self) -> Json:
         question, counts = self._question, self._labeller.counts()
+        last = self._steps[-1] if self._steps else None
         answers = [(step, step.question.probability) for step in self._steps if step.question]
         effects = [
             Effect(step.moved or 0, probability if step.verdict == "same" else 1 - probability)
@@ -65,7 +66,7 @@ class Sitting:
             "answered": len(answers),
             "counts": {"same": counts.same, "different": counts.different, "unsure": counts.unsure},
             "settling": describe_settling(effects, len(self._session.cluster)),
-            "undo": {"step": self._steps[-1].number, "what": self._steps[-1].what} if self._steps else None,
+            "undo": {"step": last.number, "what": last.what, "moved": last.moved} if last else None,
         }
 
     def answer(self, left: int, right: int, verdict: Verdict) -> str:

@@ -60,7 +60,8 @@ export async function poll() {
 
 /** Store something. `onSaved` runs once it is stored, before the model is refitted. */
 export async function act(action, details, onSaved) {
-  if (acting || glance || !desk.state) return;
+  if (acting || !desk.state || (glance && action !== "undo")) return;
+  const previous = desk.state.undo?.step ?? -1;
   acting = true;
   newest++;
   showReadiness();
@@ -76,6 +77,8 @@ export async function act(action, details, onSaved) {
     else complain(error.message === UNREACHABLE ? UNREACHABLE : `Not saved. ${error.message}`);
   }
   await refresh();
+  const { step, moved } = desk.state.undo ?? {};
+  if (step > previous && moved) byId("saved").append(` ${count(moved, "record")} changed entity.`);
   acting = false;
   showReadiness();
 }

@@ -55,13 +55,18 @@ function showQuestion(question) {
   shown = question;
   byId("pair").replaceChildren(...(question ? comparison(question) : []));
   if (byId("questions").hidden) return;
+  // A long cell opens at its first difference.
+  for (const mark of byId("pair").querySelectorAll("mark:first-of-type")) {
+    const { parentElement: value, offsetTop } = mark;
+    value.scrollTop = offsetTop - value.clientHeight / 2;
+  }
   scrollTo(0, 0);
   awaitGlance();
 }
 
 function showProgress({ counts, answered, settling: { stage, window, recent } }) {
   setText("total", `${count(answered, "answer")} this sitting`);
-  setText("counts", `In all: ${counts.same} same, ${counts.different} different, ${counts.unsure} unsure.`);
+  setText("counts", `In all: ${Object.entries(counts).map(([verdict, n]) => count(n, verdict, verdict)).join(", ")}.`);
   setText("stage", STAGES[stage]);
   byId("stage").className = stage;
   const tallest = Math.max(TALLEST_BAR, ...recent.map(({ moved }) => moved));
