@@ -5,8 +5,9 @@ import numpy as np
 from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.learning.alias.tables import LEAF, SPLIT, Term
 
-# A randomised tree takes any measure whose gain is at least this share of the best one's.
-NEAR_BEST = 0.9
+# A randomised tree takes any measure whose gain is at least this share of the best one's. At 0.9 the trees
+# soon all pick the same measure, agree on every pair and so stop learning.
+NEAR_BEST = 0.7
 # Gains that differ by less than this differ by rounding.
 ROUNDING = 1e-9
 
