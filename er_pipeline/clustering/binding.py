@@ -19,7 +19,7 @@ def link_judged(sides: Ints, left: Ints, right: Ints, score: Floats, threshold: 
     edges = np.concatenate([left, different.left]), np.concatenate([right, different.right])
     score = np.concatenate([score, vetoes])
     if not len(same):
-        return link(sides, *edges, score, threshold).cluster
+        return link(sides, *edges, score, threshold, lenient=True).cluster
     records = np.arange(len(sides), dtype=np.int32)
     firm = link(sides, *edges, score, max(FIRM, threshold)).cluster
     joined = connected(len(sides), np.concatenate([records, same.left]), np.concatenate([firm, same.right]))
@@ -27,7 +27,7 @@ def link_judged(sides: Ints, left: Ints, right: Ints, score: Floats, threshold: 
     start = np.where(
         breaks_a_rule(joined, sides, different)[joined], connected(len(sides), same.left, same.right), joined
     )
-    return link(sides, *edges, score, threshold, start=start).cluster
+    return link(sides, *edges, score, threshold, start=start, lenient=True).cluster
 
 
 def breaks_a_rule(cluster: Ints, sides: Ints, different: Judged) -> Bools:

@@ -13,6 +13,8 @@ from er_pipeline.kernels import kernel
 QUORUM = 16
 # A group this large takes in all the small ones that choose it in one round; one each would take quadratic time.
 HUB = 64
+# A lone record joins a group of this size at a third of the odds: a scant copy is likelier than a stranger so alike.
+ESTABLISHED, LENIENCY = 3, 3.0
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,17 @@ def link(
     *,
     quorum: int = QUORUM,
     start: Ints | None = None,
+    lenient: bool = False,
 ) -> Linkage:
     """Merge groups while their mean score is above `threshold`. Each pair may be listed once.
 
     Two records with the same side (from 0) never share a cluster, nor do those of a pair scored minus infinity.
-    `start` gives groups that are merged beforehand, as the lowest record of each.
+    `start` gives groups that are merged beforehand, as the lowest record of each. `lenient` favours lone records.
     """
     cluster = np.arange(len(sides), dtype=np.int32) if start is None else start.copy()
     a, b = (left, right) if start is None else (start[left], start[right])
-    strong = score > threshold
+    lowest = threshold / (threshold + LENIENCY * (1 - threshold)) if lenient else threshold
+    strong = score > lowest
     # No mean exceeds its largest term, so groups can form only along strong edges.
     component = connected(len(sides), a[strong], b[strong])
     inside = component[a] == component[b]
@@ -49,13 +53,21 @@ def link(
     merges = np.empty((2, len(sides)), np.float32)
     ends = np.stack([a[inside], b[inside]], axis=1)
     count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, ends,
-                   score[inside].astype(np.float64), threshold, quorum, merges)  # fmt: skip
+                   score[inside].astype(np.float64), threshold, lowest, quorum, merges)  # fmt: skip
     return Linkage(cluster, merges[0, :count], merges[1, :count])
 
 
 @kernel
 def _merge(
-    parent: Ints, size: Ints, sources: Hashes, ends: Ints, total: Floats, threshold: float, quorum: int, merges: Floats
+    parent: Ints,
+    size: Ints,
+    sources: Hashes,
+    ends: Ints,
+    total: Floats,
+    threshold: float,
+    lowest: float,
+    quorum: int,
+    merges: Floats,
 ) -> int:
     """Each round adds up the edges between the same two groups, finds each group's best, and merges.
 
@@ -100,8 +112,9 @@ def _merge(
                     mean = total[edge] / max(pairs[edge], min(np.int64(size[a]) * size[b], quorum))
                     # Ties go by a hash of the pair: by record number, equal scores would merge one pair per round.
                     mean -= (np.int64(a) * 40503 + np.int64(b) * 2654435761) % 1048573 * 1e-15
+                    needed = lowest if min(size[a], size[b]) == 1 and size[a] + size[b] > ESTABLISHED else threshold
                     for one, other in ((a, b), (b, a)):
-                        if mean > threshold and (best[one] < 0 or mean > best_score[one]):
+                        if mean > needed and (best[one] < 0 or mean > best_score[one]):
                             best[one], best_score[one] = other, mean
                 edge = following[edge]
 

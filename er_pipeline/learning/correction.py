@@ -33,13 +33,17 @@ def corrected(prior: Floats, shift: Floats, slope: float) -> Floats:
     return logit
 
 
-def fit_correction(features: Floats, prior: Floats, same: Bools, centre: Floats) -> Correction:
+def fit_correction(features: Floats, prior: Floats, same: Bools, weight: Floats, centre: Floats) -> Correction:
     """`centre` is a typical doubtful pair's features: the weights turn the boundary about it."""
     centre, spread = centre.copy(), np.full(centre.shape, WEIGHT_SPREAD)
     centre[-1, INTERCEPT], spread[-1, INTERCEPT] = 0, INTERCEPT_SPREAD
     precision = np.append(spread, SLOPE_SPREAD) ** -2
     fitted, hessian = fit_logistic(
-        _inputs(features, prior, centre), same.astype(float), precision, offset=np.clip(prior, -SURE, SURE)
+        _inputs(features, prior, centre),
+        same.astype(float),
+        precision,
+        weight=weight,
+        offset=np.clip(prior, -SURE, SURE),
     )
     weights = fitted[:-1].reshape(centre.shape).astype(np.float32)
     weights[-1, INTERCEPT] -= (weights * centre).sum()

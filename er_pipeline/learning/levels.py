@@ -16,7 +16,7 @@ LEVEL_NAMES = ("under 0.25", "0.25-0.4", "0.4-0.55", "0.55-0.7", "0.7-0.85", "0.
 EQUAL, ABSENT = 6, 7
 # An initial or a cut-off value agrees about this well.
 PREFIX_SIMILARITY = 0.71
-RANDOM_PAIRS = 12_000
+RANDOM_PAIRS = 6_000
 # Levels among true matches, before a table shows its own.
 USUAL_MATCH = np.array([0.1, 0.05, 0.03, 0.03, 0.06, 0.13, 0.6])
 # The share of a field's values that are taken to be replaced outright, however clean the first matches look.
@@ -73,9 +73,11 @@ class Households:
     prior: float
 
     def same_person(self, pairs: ComparedPairs) -> Floats:
+        """In log odds."""
         personal = np.flatnonzero(self.weights.any(axis=1))
         levels = cheap_levels(pairs.edit[:, personal], pairs.prefix[:, personal])
-        return sigmoid(evidence(self.weights[personal], levels).sum(axis=1) + np.float32(self.prior))
+        logit: Floats = evidence(self.weights[personal], levels).sum(axis=1) + np.float32(self.prior)
+        return logit
 
 
 def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Households | None:
@@ -96,15 +98,24 @@ def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Ho
     return Households(weights, prior)
 
 
-def second_opinion(sample: Sample, matches: Bools, strangers: ComparedPairs) -> Floats:
-    """Each pair's match probability, from levels counted among `matches` and the frequency of equal values."""
-    comparer, statistics = sample.comparer, sample.comparer.statistics
-    levels, chance = (
-        full_levels(sample.pairs, sample.features),
-        shares(full_levels(strangers, comparer.full(strangers))),
-    )
+def chance_levels(comparer: Comparer, strangers: ComparedPairs) -> Floats:
+    """[fields, levels]: the share of each level among random pairs."""
+    return shares(full_levels(strangers, comparer.full(strangers))).astype(np.float32)
+
+
+def field_evidence(levels: Bytes, features: Floats, match: Floats, chance: Floats, population: int) -> Floats:
+    """[pairs, fields]: each field's log likelihood ratio. An equal value counts by its own frequency."""
+    match = np.broadcast_to(match, chance.shape).astype(np.float32)
+    by_frequency = np.log(match[:, EQUAL]) + features[:, :-1, RARE_EQUAL] * np.float32(np.log(population))
+    return np.where(levels == EQUAL, by_frequency, evidence(log_ratio(match, chance), levels))
+
+
+def second_opinion(sample: Sample, matches: Bools, chance: Floats) -> Floats:
+    """Each pair's log odds, from the levels counted among `matches`."""
+    statistics, levels = sample.comparer.statistics, full_levels(sample.pairs, sample.features)
     match = (1 - REPLACED) * shares(levels[matches]) + REPLACED * chance
-    by_frequency = np.log(match[:, EQUAL]) + sample.features[:, :-1, RARE_EQUAL] * np.log(statistics.population)
-    by_field = np.where(levels == EQUAL, by_frequency, evidence(log_ratio(match, chance), levels))
-    prior = np.log(matches.sum() / sample.share / (statistics.population**2 / 2))
-    return sigmoid(by_field @ statistics.redundancy + prior)
+    by_field = field_evidence(levels, sample.features, match, chance, statistics.population)
+    logit: Floats = by_field @ statistics.redundancy + np.log(
+        matches.sum() / sample.share / (statistics.population**2 / 2)
+    )
+    return logit

@@ -3,7 +3,7 @@
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from er_pipeline.arrays import Floats, Ints
+from er_pipeline.arrays import Ints
 from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.binding import implied, link_judged
 from er_pipeline.clustering.confidence import confidence_of
@@ -12,14 +12,12 @@ from er_pipeline.clustering.tables import DIFFERENT, SAME, Clusters, Judged, Pai
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.learning import questions
 from er_pipeline.learning.alias.choosing import choose
-from er_pipeline.learning.alias.committee import vote
-from er_pipeline.learning.correction import corrected
 from er_pipeline.learning.logistic import logit_of, sigmoid
 from er_pipeline.learning.pool import Pool, worth_holding
 from er_pipeline.learning.questions import Question
-from er_pipeline.learning.scoring import Scorer, final_probability, weighed
+from er_pipeline.learning.scoring import Scorer, final_probability, taught_logit
 from er_pipeline.learning.tables import Model
-from er_pipeline.learning.teaching import learn
+from er_pipeline.learning.teaching import teach
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 
@@ -54,18 +52,14 @@ class Session:
         model, features, prior = self.scorer.model, self.pool.features, self.pairs.prior[self.pool.rows]
         taught = judged.saying(SAME, DIFFERENT)
         with self.blas.limit(limits=1):
-            self.correction, committee = learn(
+            model, self.correction = teach(
                 model,
+                self.scorer.prior_of(taught.left, taught.right),
                 self.scorer.comparer,
                 taught,
-                self.scorer.prior_of(self.pairs, taught.left, taught.right),
                 self.settings.model,
             )
-            logit = corrected(prior, weighed(features, self.correction.weights), self.correction.slope)
-            self.uncertainty: Floats | None = None
-            if len(committee):
-                share, self.uncertainty = vote(committee, features.reshape(len(features), -1))
-                logit = logit_of(share)
+            logit, self.uncertainty = taught_logit(model, features, prior)
 
         self.local = Judged(self.place[judged.left], self.place[judged.right], judged.verdict)
         sides, threshold = self.sides[self.records], self.settings.clustering.threshold or model.threshold

@@ -23,22 +23,24 @@ class Weights(Table):
 
 
 @dataclass(frozen=True)
-class Kinship(Table):
-    """Per field and level of agreement, the log odds of one person against two people of one household."""
+class Levels(Table):
+    """Per field and level of agreement."""
 
     field: pa.Array
     level: pa.Array
-    weight: Floats  # float32
+    chance: Floats  # float32, its share among random pairs
+    kinship: Floats  # float32, the log odds of one person against two people of one household
 
 
 @dataclass(frozen=True)
 class Model:
     weights: Weights
-    kinship: Kinship
+    levels: Levels
     committee: Committee  # empty unless [model.alias] is set; then it scores in place of the weights
     judged: Judged  # what it was taught
-    slope: float  # what judgements add per unit of the no-label log odds
+    experience_share: float  # of the shipped network's log odds, added to what the weights give
     kinship_prior: float | None  # None where the records are not people
+    slope: float  # what judgements add per unit of the no-label log odds
     doubt: float | None  # the full model scores a pair only if the quick one's log odds are this near 0; None for all
     threshold: float  # the mean probability above which groups merge
     advice: tuple[str, ...]

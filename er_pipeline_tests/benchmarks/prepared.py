@@ -29,10 +29,10 @@ class Prepared(NamedTuple):
     settings: Settings
 
 
-def prepare(data):
+def prepare(data, one_to_one=True):
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder)
-        project.init(*data.files, id="id", one_to_one=len(data.files) > 1)
+        project.init(*data.files, id="id", one_to_one=one_to_one and len(data.files) > 1)
         settings = load_settings(project.folder)
         raw = read_records(settings.sources, project.folder)
     table = standardize(raw, settings.fields)

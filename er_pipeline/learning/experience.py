@@ -1,0 +1,55 @@
+"""The shipped prior: a small network, fitted to many other tables, that judges a pair before this table is learnt.
+
+`python -m er_pipeline_tests.benchmarks.experience` rebuilds experience.json.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from er_pipeline.arrays import Floats
+from er_pipeline.comparing.features import Comparer
+from er_pipeline.comparing.tables import ComparedPairs
+from er_pipeline.kernels import over_partitions
+from er_pipeline.learning.description import channels, projection
+from er_pipeline.learning.levels import USUAL_MATCH, field_evidence, full_levels
+
+# Other tables cannot make it surer than this, in log odds.
+SUREST = 10
+PAIRS_PER_PARTITION = 5_000
+NETWORK_FILE = Path(__file__).with_suffix(".json")
+
+
+@cache
+def network() -> dict[str, Floats]:
+    """One hidden layer of rectified units."""
+    return {name: np.array(values, np.float32) for name, values in json.loads(NETWORK_FILE.read_bytes()).items()}
+
+
+@dataclass(frozen=True)
+class Experience:
+    comparer: Comparer
+    chance: Floats  # levels.chance_levels
+
+    @cached_property
+    def first_layer(self) -> Floats:
+        return projection(self.comparer) @ network()["hidden_weights"]
+
+    def channels(self, pairs: ComparedPairs, features: Floats) -> Floats:
+        statistics = self.comparer.statistics
+        evidence = field_evidence(
+            full_levels(pairs, features), features, USUAL_MATCH, self.chance, statistics.population
+        )
+        return channels(features, evidence, statistics)
+
+    def logit(self, pairs: ComparedPairs, features: Floats) -> Floats:
+        def work(start: int, stop: int) -> Floats:
+            inputs = self.channels(pairs.take(slice(start, stop)), features[start:stop])
+            hidden = np.maximum(inputs @ first_layer + network()["hidden_bias"], 0)
+            return np.clip(hidden @ network()["output_weights"] + network()["output_bias"], -SUREST, SUREST)
+
+        first_layer = self.first_layer
+        return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION))
