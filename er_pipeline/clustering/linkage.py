@@ -1,6 +1,7 @@
 """Average linkage on a sparse graph, in rounds in which groups that are each other's best choice merge."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from er_pipeline.kernels import kernel
 QUORUM = 16
 # A group this large takes in all the small ones that choose it in one round; one each would take quadratic time.
 HUB = 64
-# A lone record joins a group of this size at a third of the odds: a scant copy is likelier than a stranger so alike.
+# A lone record joins a group of this size at a fraction of the odds: a scant copy is likelier than a stranger so
+# alike. The allowance shrinks with each further record that the smaller group has.
 ESTABLISHED, LENIENCY = 3, 3.0
 
 
@@ -42,8 +44,8 @@ def link(
     """
     cluster = np.arange(len(sides), dtype=np.int32) if start is None else start.copy()
     a, b = (left, right) if start is None else (start[left], start[right])
-    lowest = threshold / (threshold + LENIENCY * (1 - threshold)) if lenient else threshold
-    strong = score > lowest
+    leniency = LENIENCY * lenient
+    strong = score > needed(threshold, leniency, 1, ESTABLISHED)
     # No mean exceeds its largest term, so groups can form only along strong edges.
     component = connected(len(sides), a[strong], b[strong])
     inside = component[a] == component[b]
@@ -53,8 +55,16 @@ def link(
     merges = np.empty((2, len(sides)), np.float32)
     ends = np.stack([a[inside], b[inside]], axis=1)
     count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, ends,
-                   score[inside].astype(np.float64), threshold, lowest, quorum, merges)  # fmt: skip
+                   score[inside].astype(np.float64), threshold, leniency, quorum, merges)  # fmt: skip
     return Linkage(cluster, merges[0, :count], merges[1, :count])
+
+
+def needed[N: (int, Ints)](threshold: float, leniency: float, smaller: N, larger: N) -> Any:
+    """The mean score at which two groups of these sizes merge."""
+    return threshold / (1 + (1 - threshold) * leniency * (larger >= ESTABLISHED) / smaller)
+
+
+_needed = kernel(needed)
 
 
 @kernel
@@ -65,7 +75,7 @@ def _merge(
     ends: Ints,
     total: Floats,
     threshold: float,
-    lowest: float,
+    leniency: float,
     quorum: int,
     merges: Floats,
 ) -> int:
@@ -112,9 +122,9 @@ def _merge(
                     mean = total[edge] / max(pairs[edge], min(np.int64(size[a]) * size[b], quorum))
                     # Ties go by a hash of the pair: by record number, equal scores would merge one pair per round.
                     mean -= (np.int64(a) * 40503 + np.int64(b) * 2654435761) % 1048573 * 1e-15
-                    needed = lowest if min(size[a], size[b]) == 1 and size[a] + size[b] > ESTABLISHED else threshold
+                    bar = _needed(threshold, leniency, min(size[a], size[b]), max(size[a], size[b]))
                     for one, other in ((a, b), (b, a)):
-                        if mean > needed and (best[one] < 0 or mean > best_score[one]):
+                        if mean > bar and (best[one] < 0 or mean > best_score[one]):
                             best[one], best_score[one] = other, mean
                 edge = following[edge]
 

@@ -21,37 +21,48 @@ class Contests:
 
     @classmethod
     def among(cls, sides: Ints, left: Ints, right: Ints) -> Contests:
-        width = np.int64(sides.max() + 1)
+        width = np.int64(sides.max(initial=0) + 1)
         ends = ((left, right), (right, left))
         return cls(*(np.where(sides[other] >= 0, 1 + record * width + sides[other], 0) for record, other in ends))
 
-    def best_rival(self, score: Floats) -> Floats:
-        """The best score, from 0, that another pair has in either of a pair's contests."""
-        contest, scores = np.concatenate([self.at_left, self.at_right]), np.tile(score, 2)
-        best, second = np.zeros((2, contest.max(initial=0) + 1), score.dtype)
-        np.maximum.at(best, contest, scores)
-        alone_on_top = scores == best[contest]
-        alone_on_top &= np.bincount(contest[alone_on_top], minlength=len(best))[contest] == 1
-        np.maximum.at(second, contest[~alone_on_top], scores[~alone_on_top])
-        rival: Floats = (
-            (np.where(alone_on_top, second[contest], best[contest]) * (contest > 0)).reshape(2, -1).max(axis=0)
-        )
+    def rival(self, score: Floats) -> Ints:
+        """The other pair with the best score in either of a pair's contests, or -1."""
+        contest, pair = np.concatenate([self.at_left, self.at_right]), np.tile(np.arange(len(score)), 2)
+        scores, winners = np.append(score, -np.inf), np.full((2, contest.max(initial=0) + 1), -1)
+        running = contest > 0
+        for winner in winners:
+            best = np.full(len(winner), -np.inf)
+            np.maximum.at(best, contest[running], scores[pair[running]])
+            top = running & (scores[pair] == best[contest])
+            np.maximum.at(winner, contest[top], pair[top])
+            running &= winner[contest] != pair
+        one, other = np.where(winners[0, contest] == pair, winners[1, contest], winners[0, contest]).reshape(2, -1)
+        rival: Ints = np.where(scores[one] >= scores[other], one, other)
         return rival
 
-    def settle(self, probability: Floats) -> Floats:
-        """Each pair's probability given its rivals', by belief propagation for matchings."""
+    def best_rival(self, score: Floats) -> Floats:
+        """That pair's score, or 0."""
+        return np.append(score, 0)[self.rival(score)]
+
+    def room(self, probability: Floats) -> Floats:
+        """What each pair's rivals leave of its odds, by belief propagation for matchings."""
+        odds = np.exp(logit_of(probability.astype(np.float64), 1e-13))
         live = np.flatnonzero((probability > NEGLIGIBLE) & ((self.at_left > 0) | (self.at_right > 0)))
-        odds = np.exp(logit_of(probability[live].astype(np.float64), 1e-13))
-        contest = np.concatenate([self.at_left[live], self.at_right[live]])
-        bound, contest = (contest > 0).reshape(2, -1), np.unique(contest, return_inverse=True)[1]
+        names, contest = np.unique([self.at_left[live], self.at_right[live]], return_inverse=True)
         # room[end] is the chance that the contest at that end is not won by another pair.
-        room = np.ones((2, len(live)))
+        room, bound, odds = np.ones((2, len(live))), names[contest] > 0, odds[live]
         for _ in range(SWEEPS):
             for end in range(2):
                 claims = odds * room[::-1]
-                others = np.bincount(contest, claims.ravel())[contest.reshape(2, -1)[end]] - claims[end]
-                room[end] = 1 / (1 + np.maximum(others, 0) * bound[end])
-        settled = probability.astype(np.float32)
-        odds *= room[0] * room[1]
-        settled[live] = odds / (1 + odds)
-        return settled
+                totals = np.bincount(contest.ravel(), claims.ravel(), len(names))
+                room[end] = 1 / (1 + np.maximum(totals[contest[end]] - claims[end], 0) * bound[end])
+        claimed = np.zeros(max(self.at_left.max(initial=0), self.at_right.max(initial=0)) + 1)
+        claimed[names] = totals * (names > 0)
+        left_over: Floats = 1 / ((1 + claimed[self.at_left]) * (1 + claimed[self.at_right]))
+        left_over[live] = room[0] * room[1]
+        return left_over
+
+    def settle(self, probability: Floats) -> Floats:
+        """Each pair's probability given its rivals'."""
+        odds = np.exp(logit_of(probability.astype(np.float64), 1e-13)) * self.room(probability)
+        return (odds / (1 + odds)).astype(np.float32)

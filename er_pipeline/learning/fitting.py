@@ -5,7 +5,8 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from er_pipeline.arrays import Floats
-from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
+from er_pipeline.blocking.plan import sides_of
+from er_pipeline.clustering.tables import Judged
 from er_pipeline.comparing.features import CHEAP, INTERCEPT, MEASURES, WHOLE_MEASURES, Comparer
 from er_pipeline.comparing.tables import PairFeatures
 from er_pipeline.learning import levels
@@ -17,11 +18,11 @@ from er_pipeline.learning.sample import Sample, draw_sample
 from er_pipeline.learning.scoring import Scorer
 from er_pipeline.learning.self_training import GUESS, learn_table, likeness, train
 from er_pipeline.learning.tables import Levels, Model, Weights
-from er_pipeline.learning.teaching import teach
+from er_pipeline.learning.teaching import near, teach
 from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
 
-THRESHOLD, LINKING_THRESHOLD = 0.45, 0.25
+THRESHOLD, LINKING_THRESHOLD = 0.5, 0.25
 # The full model scores this many pairs, or this share of them if that is more.
 FULL_PAIRS, FULL_SHARE = 400_000, 0.15
 # A run advises labelling when the expected errors are more than this share of the matches.
@@ -31,8 +32,11 @@ MURKY = 0.15
 def fit_model(features: PairFeatures, table: Standardized, judged: Judged, settings: ModelSettings) -> Model:
     comparer = Comparer(table)
     with threadpool_limits(1):  # BLAS sums differ with the number of threads
-        model, taught = fit_without_labels(features, comparer), judged.saying(SAME, DIFFERENT)
-        return teach(model, Scorer(model, comparer).prior_of(taught.left, taught.right), comparer, taught, settings)[0]
+        scorer, pairs = Scorer(fit_without_labels(features, comparer), comparer), features.pairs
+        if not len(judged):
+            return scorer.model
+        pairs = pairs.take(np.flatnonzero(near(pairs.left, pairs.right, judged, sides_of(table))))
+        return teach(scorer, judged, pairs.left, pairs.right, scorer.of_pairs(pairs)[0], settings)[0]
 
 
 def training_sample(features: PairFeatures, comparer: Comparer) -> Sample:
@@ -61,6 +65,7 @@ def fit_without_labels(features: PairFeatures, comparer: Comparer) -> Model:
         experience_share=belief.experience_share,
         kinship_prior=belief.households.prior if belief.households else None,
         slope=0,
+        distrust=0,
         doubt=margin,
         threshold=LINKING_THRESHOLD if linking else THRESHOLD,
         advice=("The data shows no clear line between duplicates and look-alikes, so labels will help.",) * bool(murky),

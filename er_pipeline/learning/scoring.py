@@ -37,15 +37,17 @@ class Scorer:
     def belief(self) -> Belief:
         return Belief.of(self.model, self.comparer)
 
-    def prior_of(self, left: Ints, right: Ints) -> Floats:
-        """The log odds of any pairs without judgements, by the full model."""
+    def examine(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
+        """Any pairs' features, and their log odds without judgements by the full model."""
         pairs = self.comparer.compare(left, right)
-        return one_person(self.belief.households, pairs, self.belief.alike(pairs, self.comparer.full(pairs)))
+        features = self.comparer.full(pairs)
+        return features, one_person(self.belief.households, pairs, self.belief.alike(pairs, features))
 
     def of_pairs(self, pairs: ComparedPairs) -> Floats:
         """[2, pairs]: the log odds without judgements and with them."""
         model, comparer, belief = self.model, self.comparer, self.belief
         quick = model.weights.quick_weight.reshape(-1, len(MEASURES))
+        refuted = model.distrust > 0 or len(model.committee) > 0
         _ = belief.experience.first_layer  # once, before the threads each want it
 
         def work(start: int, stop: int) -> Floats:
@@ -53,7 +55,8 @@ class Scorer:
             logits, doubtful = np.zeros((2, len(part)), np.float32), np.arange(len(part))
             if model.doubt is not None:
                 logits[:] = one_person(belief.households, part, quick_logit(comparer.cheap(part), quick))
-                doubtful = np.flatnonzero(np.abs(logits[0]) < model.doubt)
+                # Once judgements have shown the model to be overconfident, no merge is beyond doubt.
+                doubtful = np.flatnonzero((logits[0] > -model.doubt) & ((logits[0] < model.doubt) | refuted))
             part = part.take(doubtful)
             features = comparer.full(part)
             logits[0, doubtful] = prior = one_person(belief.households, part, belief.alike(part, features))
@@ -67,7 +70,7 @@ class Scorer:
 def taught_logit(model: Model, features: Floats, prior: Floats) -> tuple[Floats, Floats | None]:
     """The log odds after judgements and, where a committee gives them, how divided it is."""
     if not len(model.committee):
-        return corrected(prior, weighed(features, model.weights.correction), model.slope), None
+        return corrected(prior, weighed(features, model.weights.correction), model.slope, model.distrust), None
     share, uncertainty = vote(model.committee, features.reshape(len(features), len(model.weights)))
     return logit_of(share), uncertainty
 

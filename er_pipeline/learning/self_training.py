@@ -86,7 +86,7 @@ class Trainer:
         for _ in range(ROUNDS):
             own = train(sample.features, matches, matches | ~plausible, own)
             mates = np.bincount(np.concatenate([end[matches] for end in sample.ends]))
-            chains = float(np.interp(1 + mates.sum() / max(np.count_nonzero(mates), 1), CHAIN_SIZES, (0, 1)))
+            chains = float(np.interp(1 + mates.sum() / max(int(np.count_nonzero(mates)), 1), CHAIN_SIZES, (0, 1)))
             belief, probability = self.blend(
                 own, EXPERIENCE_SHARE, chains and chains * self.shift(matches, matches | ~plausible)
             )

@@ -1,9 +1,11 @@
 """The labelling loop in memory: refit on the judgements, recluster the pool, and choose the next questions."""
 
+from itertools import islice
+
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from er_pipeline.arrays import Ints
+from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.binding import implied, link_judged
 from er_pipeline.clustering.confidence import confidence_of
@@ -12,18 +14,16 @@ from er_pipeline.clustering.tables import DIFFERENT, SAME, Clusters, Judged, Pai
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.learning import questions
 from er_pipeline.learning.alias.choosing import choose
-from er_pipeline.learning.logistic import logit_of, sigmoid
+from er_pipeline.learning.logistic import sigmoid
 from er_pipeline.learning.pool import Pool, worth_holding
 from er_pipeline.learning.questions import Question
 from er_pipeline.learning.scoring import Scorer, final_probability, taught_logit
 from er_pipeline.learning.tables import Model
-from er_pipeline.learning.teaching import teach
+from er_pipeline.learning.teaching import near, teach
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 
-FIRM = 0.9
-TEMPER = 0.7
-STAKE_POWER = 0.75
+NEAR_MISSES = 1000
 
 
 class Session:
@@ -49,19 +49,16 @@ class Session:
         """Refit on all the judgements in force. Gives how many records changed entity."""
         self.judged = judged
         self._hold(np.concatenate([judged.left, judged.right]))
-        model, features, prior = self.scorer.model, self.pool.features, self.pairs.prior[self.pool.rows]
-        taught = judged.saying(SAME, DIFFERENT)
-        with self.blas.limit(limits=1):
-            model, self.correction = teach(
-                model,
-                self.scorer.prior_of(taught.left, taught.right),
-                self.scorer.comparer,
-                taught,
-                self.settings.model,
-            )
-            logit, self.uncertainty = taught_logit(model, features, prior)
-
         self.local = Judged(self.place[judged.left], self.place[judged.right], judged.verdict)
+        prior, rows = (
+            self.pairs.prior[self.pool.rows],
+            near(self.left, self.right, self.local, self.sides[self.records]),
+        )
+        with self.blas.limit(limits=1):
+            nearby = self.records[self.left[rows]], self.records[self.right[rows]], prior[rows]
+            model, self.correction = teach(self.scorer, judged, *nearby, self.settings.model)
+            logit, self.uncertainty = taught_logit(model, self.pool.features, prior)
+
         sides, threshold = self.sides[self.records], self.settings.clustering.threshold or model.threshold
         self.probability = final_probability(sides, self.left, self.right, logit, self.local)
         cluster = link_judged(sides, self.left, self.right, self.probability, threshold, self.local)
@@ -72,43 +69,55 @@ class Session:
 
     def questions(self, count: int) -> list[Question]:
         """The best first. None is implied by the judgements, or among them."""
-        left, right, judged, alias = self.left, self.right, self.local, self.settings.model.alias
-        together, apart = implied(judged, len(self.records), left, right)
-        closed = together | apart | among(pair_keys(left, right), np.sort(pair_keys(judged.left, judged.right)))
-        rng = np.random.default_rng([self.settings.model.seed, len(judged)])
+        closed, alias, turn = self._closed(self.left, self.right), self.settings.model.alias, len(self.judged)
+        rng, first = np.random.default_rng([self.settings.model.seed, turn]), []
         if self.settings.review.choice == "random":
-            chosen = dict.fromkeys(rng.permutation(np.flatnonzero(~closed))[:count], "drawn at random")
+            chosen = dict.fromkeys(rng.permutation(np.flatnonzero(~closed))[:count], "it was drawn at random")
         elif alias:
-            prior, same = sigmoid(self.pairs.prior[self.pool.rows]), judged.saying(SAME, DIFFERENT).verdict == SAME
+            prior, same = sigmoid(self.pairs.prior[self.pool.rows]), self.judged.saying(SAME, DIFFERENT).verdict == SAME
             chosen = dict.fromkeys(
                 choose(self.uncertainty, prior, ~closed, same, count, alias, rng), "the committee is divided"
             )
         else:
-            chosen = self._worth_most(closed, count, rng)
-        return [
-            Question(
-                int(self.records[left[pair]]), int(self.records[right[pair]]), float(self.probability[pair]), reason
+            firm = link_judged(
+                self.sides[self.records], self.left, self.right, self.probability, questions.FIRM, self.local
             )
-            for pair, reason in chosen.items()
+            found = questions.decisions(
+                self.left, self.right, self.probability, firm, self.cluster[self.records], closed
+            )
+            chosen = questions.rank(found, self._variance, len(self.cluster), turn, rng)
+            first = self._near_miss() if turn % questions.PROBE_EVERY == questions.BLOCKING_PROBE else []
+        return first + [
+            Question(
+                int(self.records[self.left[pair]]),
+                int(self.records[self.right[pair]]),
+                float(self.probability[pair]),
+                reason,
+            )
+            for pair, reason in islice(chosen.items(), count - len(first))
         ]
 
-    def _worth_most(self, closed, count, rng):
-        left, right = self.left, self.right
-        live = np.flatnonzero(~closed | (self.probability > 0.5) | True)
-        sides = self.sides[self.records]
-        firm = link_judged(sides, left, right, self.probability, FIRM, self.local)
-        found = questions.decisions(
-            left, right, self.probability, firm, self.place[self.cluster[self.records]], ~closed, closed
+    def _closed(self, left: Ints, right: Ints) -> Bools:
+        together, apart = implied(self.local, len(self.records), left, right)
+        return together | apart | among(pair_keys(left, right), np.sort(pair_keys(self.local.left, self.local.right)))
+
+    def _variance(self, pairs: Ints) -> Floats:
+        with self.blas.limit(limits=1):
+            return self.correction.variance(self.pool.features[pairs], self.pairs.prior[self.pool.rows[pairs]])
+
+    def _near_miss(self) -> list[Question]:
+        """The likeliest match that blocking never proposed, if there is one."""
+        left, right = questions.near_misses(
+            self.left, self.right, self.probability, self.cluster[self.records], NEAR_MISSES
         )
-        logit = logit_of(found.probability)
-        doubt = lambda z: np.where(found.together[short], sigmoid(-z), sigmoid(z))
-        short = np.arange(len(logit))
-        short = np.argsort(-doubt(logit * 0.4) * found.stake**STAKE_POWER)[: questions.SHORTLIST]
-        pair = found.pair[short]
-        variance = self.correction.variance(self.pool.features[pair], self.pairs.prior[self.pool.rows[pair]])
-        worth = doubt(logit[short] * TEMPER / np.sqrt(1 + np.pi / 8 * variance)) * found.stake[short] ** STAKE_POWER
-        worth *= rng.uniform(0.8, 1, len(worth))
-        return dict.fromkeys(pair[np.argsort(-worth)[:count]], "the model is in doubt")
+        sides = self.sides[self.records]
+        open_ = ~self._closed(left, right) & ((sides[left] < 0) | (sides[left] != sides[right]))
+        left, right = self.records[left[open_]], self.records[right[open_]]
+        probability = sigmoid(self.scorer.examine(left, right)[1])
+        best = np.argsort(-probability, stable=True)[:1]
+        return [
+            Question(int(left[at]), int(right[at]), float(probability[at]), "blocking never proposed it") for at in best
+        ]
 
     def _hold(self, records: Ints) -> None:
         pool = self.pool.including(records, self.cluster, self.pairs, self.scorer.comparer)

@@ -41,6 +41,7 @@ class Model:
     experience_share: float  # of the shipped network's log odds, added to what the weights give
     kinship_prior: float | None  # None where the records are not people
     slope: float  # what judgements add per unit of the no-label log odds
+    distrust: float  # the share of extreme no-label log odds that judgements take away
     doubt: float | None  # the full model scores a pair only if the quick one's log odds are this near 0; None for all
     threshold: float  # the mean probability above which groups merge
     advice: tuple[str, ...]

@@ -2,6 +2,7 @@ import itertools
 import math
 import random
 
+import jellyfish
 import numpy as np
 import pytest
 from rapidfuzz.distance import OSA, Prefix
@@ -59,3 +60,26 @@ def test_a_value_in_the_wrong_column_is_found():
     found = measured({"given": "text", "family": "text"}, [["marta", "voss"], ["voss", "marta"]])
     assert found["given", "gram_cosine"] == 0
     assert found["given", "found_anywhere"] == pytest.approx(1)
+
+
+def test_soundex_agrees_with_jellyfish():
+    rng = random.Random(2)
+    names = ["t" + "".join(rng.choices("aebpdthwkslm", k=rng.randint(1, 5))) for _ in range(800)]
+    expected = [jellyfish.soundex(a) == jellyfish.soundex(b) for a, b in itertools.pairwise(names)]
+    assert sum(expected) > 20
+    assert measured({"name": "text"}, [[name] for name in names])["name", "same_sound"].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "one", "variant", "stranger"),
+    [("person_name given_name", "Bill", "William", "Gillian"), ("date", "1990-03-11", "1990-11-03", "1990-02-24")],
+)
+def test_a_nickname_or_a_swapped_date_counts_as_a_slip(kind, one, variant, stranger):
+    close, far = measured({"field": kind}, [[variant], [one], [stranger]])["field", "edit"]
+    assert far < 0.7 < 0.85 < close
+
+
+def test_names_that_changed_columns_agree():
+    names = {"given": "person_name given_name", "family": "person_name family_name"}
+    found = measured(names, [["Marta", "Voss"], ["Voss", "Marta"]])
+    assert found["given", "edit"] == found["family", "edit"] > 0.99

@@ -69,7 +69,7 @@ def test_taking_out_and_merging_hold_for_large_entities_also_in_the_next_run(wor
     assert [desk.entity_of(record)["size"] for record in (0, 120)] == [120, 40]
 
     desk.act("take-out", record=5, entity=desk.entity_of(5)["seen"])
-    assert desk.entity_of(5)["size"] == 1
+    assert [desk.entity_of(record)["size"] for record in (0, 5)] == [119, 1]
     desk.undo()
     desk.act("merge", one=desk.entity_of(0)["seen"], other=desk.entity_of(120)["seen"])
     desk.act("take-out", record=5, entity=desk.entity_of(5)["seen"])

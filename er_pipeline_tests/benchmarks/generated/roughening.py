@@ -7,7 +7,7 @@ from .writing import mistyped
 
 
 def roughened(generated, seed):
-    """The same records with values lost, cut, padded, replaced and mistyped, and perhaps a column that repeats others."""
+    """The same records with values lost, cut, padded, replaced and mistyped, and perhaps a redundant column."""
     dice, force = Dice(f"rough {generated.kind} {seed}"), Dice(f"force {generated.kind} {seed}").uniform(0.3, 1.3)
     width = len(generated.sources[0].header)
     rates = [[force * most * dice.random() for most in (0.22, 0.2, 0.1, 0.12, 0.12)] for _ in range(width)]
