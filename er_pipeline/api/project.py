@@ -129,6 +129,21 @@ class Project:
             write_curve(result, Path(out).expanduser())
         return result | {"out": out and os.fspath(out)}
 
+    def tune(
+        self,
+        truth: File | None = None,
+        *,
+        budget: float = 20,
+        calls: int = 40,
+        seed: int = 0,
+        automatic: bool = True,
+        apply: bool = False,
+    ) -> Summary:
+        """Search for the blocking that finds the most true pairs within `budget` pairs per record. `apply` saves it."""
+        from er_pipeline.api.tuning import tune
+
+        return tune(self, truth, budget, calls, seed, automatic=automatic, apply=apply)
+
     def ui(self, port: int = 3000, on_ready: Callable[[Summary], object] = print) -> NoReturn:
         """Serve the Dagster UI and run its daemon, on loopback, until interrupted. `on_ready` gets the URL."""
         from er_pipeline.orchestration.ui import serve

@@ -1,7 +1,8 @@
 """Build the block tree: rules make blocks, nested rules split them, and so does the size cap."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +37,7 @@ class Growing:
     """A tree under construction, as one `Tree` per step."""
 
     table: Standardized
+    keys_of: Callable[[RuleSettings], RecordKeys]
     parts: list[Tree] = field(default_factory=list)
     keys: list[RecordKeys] = field(default_factory=list)
 
@@ -56,7 +58,7 @@ class Growing:
     def nest(self, rules: Sequence[RuleSettings], rows: Ints, members: Ragged, level: int) -> None:
         """Split the blocks at `rows` by each of `rules`."""
         for settings in rules:
-            keys = record_keys(self.table, settings)
+            keys = self.keys_of(settings)
             if keys.of_record.sizes[members.items].sum() > MAX_BLOCKS_PER_RECORD * len(self.table.records):
                 raise InputError(
                     f'er.toml, blocking.rules: nesting "{settings.rule}" puts each record in more than '
@@ -73,13 +75,19 @@ class Growing:
         return self.parts[0]
 
 
-def build_blocks(table: Standardized, settings: BlockingSettings) -> Blocks:
-    count, growing = len(table.records), Growing(table)
+def build_blocks(
+    table: Standardized,
+    settings: BlockingSettings,
+    keys_of: Callable[[RuleSettings], RecordKeys] | None = None,
+    automatic_rules: Sequence[RuleSettings] = (),
+) -> Blocks:
+    """A search passes `keys_of` to reuse keys, and `automatic_rules` to give a sample the plan of its whole table."""
+    count, growing = len(table.records), Growing(table, keys_of or partial(record_keys, table))
     automatic = settings.keep_automatic or not settings.rules
-    rules = [*settings.rules, *(plan.automatic_rules(table) if automatic else ())]
+    rules = [*settings.rules, *((automatic_rules or plan.automatic_rules(table)) if automatic else ())]
 
     def first_level(rule: RuleSettings) -> tuple[RecordKeys, Ragged]:
-        keys = record_keys(table, rule)
+        keys = growing.keys_of(rule)
         return keys, lists.transposed(keys.of_record, len(keys.text))
 
     for rule, (keys, members) in zip(rules, in_threads(first_level, rules), strict=True):
@@ -122,7 +130,7 @@ def split_by_values(growing: Growing, tree: Tree, rows: Ints, members: Ragged) -
     """The user's rules may all read one field, so their large blocks are split by the most varied fields."""
     varied = sorted(growing.table.fields, key=lambda field: field.start - field.stop)[:SPLITTING_KEYS]
     for name in plan.names(varied):
-        keys = record_keys(growing.table, RuleSettings(rule="exact", fields=(name,)))
+        keys = growing.keys_of(RuleSettings(rule="exact", fields=(name,)))
         parent, key, pieces = split_blocks(members, keys.of_record, len(keys.text), above_parent=False)
         growing.add(key + growing.add_keys(keys), tree.level[rows[parent]] + 1, rows[parent], False, pieces)
 

@@ -74,6 +74,14 @@ def build_parser() -> argparse.ArgumentParser:
     simulate.add_argument("--wrong", metavar="SHARE", type=float, help="of the answers, such as 0.1 (default: 0)")
     simulate.add_argument("--out", metavar="PATH", help="a table (.csv, .parquet, .xlsx) or a plot (.png, .svg, .pdf)")
 
+    tune = command("tune", "search for the blocking rules that find the most true pairs within a budget")
+    tune.add_argument("--truth", metavar="FILE", help="columns id, entity and maybe source (default: the judgements)")
+    tune.add_argument("--budget", metavar="PAIRS", type=float, help="the most pairs per record (default: 20)")
+    tune.add_argument("--calls", metavar="N", type=int, help="how many plans to try (default: 40)")
+    tune.add_argument("--seed", metavar="S", type=int, help="of the random draws (default: 0)")
+    tune.add_argument("--no-automatic", dest="automatic", action="store_false", help="propose explicit rules only")
+    tune.add_argument("--apply", action="store_true", help="write the proposal to er.toml")
+
     ui = command("ui", "open the project in the Dagster UI")
     ui.add_argument("--port", metavar="N", type=int, default=DEFAULT_PORT, help="on 127.0.0.1 (default: %(default)s)")
     return parser

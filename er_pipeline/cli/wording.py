@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from er_pipeline.cli.tuning import tune_lines
+
 type Summary = dict[str, Any]
 
 WIDTH = 110
@@ -134,6 +136,7 @@ WORDINGS: dict[str, Callable[[Summary], Iterator[str]]] = {
     "label": _label,
     "review": _review,
     "simulate": _simulate,
+    "tune": tune_lines,
     "ui": _ui,
 }
 

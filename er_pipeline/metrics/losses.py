@@ -54,6 +54,11 @@ def lost_pairs(
     )
 
 
+def true_pairs(truth: Ints) -> tuple[Ints, Ints]:
+    """The left and right records of all true pairs, or of a sample where there are very many."""
+    return _true_pairs_apart(np.arange(len(truth)), truth)[2:]
+
+
 def _true_pairs_apart(cluster: Ints, truth: Ints) -> tuple[int, int, Ints, Ints]:
     """How many true pairs are in one cluster, how many are not, and the latter or a sample of them.
 

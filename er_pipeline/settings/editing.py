@@ -1,10 +1,10 @@
 """Changing the text of an `er.toml` as little as possible."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+from tomlkit.items import AoT, Array, Comment, InlineTable, Item, Null, Table, Trivia, Whitespace
 
 from er_pipeline.settings.model import Settings
 from er_pipeline.settings.schema import toml_value
@@ -36,7 +36,9 @@ def _apply(
             continue
         if name in table and isinstance(table[name], Mapping) and (after is not None or not path):
             _apply(table[name], before or {}, after or {}, (*path, name), notes, dotted)
-        elif after is None:
+            continue
+        comments = list(_comments(table.item(name))) if name in table and hasattr(table, "item") else []
+        if after is None:
             del table[name]
         elif dotted or path == ("fields",) or isinstance(table, InlineTable) or not _holds_tables(after):
             item = tomlkit.value(toml_value(after))
@@ -45,6 +47,34 @@ def _apply(
             table[name] = item
         else:
             table[name] = after
+        if path in (("blocking",), ("pruning",)) and not dotted:
+            _keep(comments, table, name)
+
+
+def _comments(item: Any) -> Iterator[str]:
+    """Those on and within an item. An array of tables also holds the ones above the next heading."""
+    if isinstance(item, AoT):
+        for entry in item.body:
+            yield from _comments(entry)
+    elif isinstance(item, Item) and not isinstance(item, Whitespace | Null):
+        if item.trivia.comment:
+            yield item.trivia.comment
+        if isinstance(item, Table):
+            for _, inner in item.value.body:
+                yield from _comments(inner)
+        elif isinstance(item, Array):
+            yield from (group.comment.trivia.comment for group in item._value if group.comment)
+
+
+def _keep(comments: list[str], table: Any, name: str) -> None:
+    """Comments that went with a replaced or deleted item stay, below whatever took its place."""
+    if not isinstance(table, Table):
+        return
+    item = table.item(name) if name in table else None
+    surviving = [] if item is None else list(_comments(item))
+    for comment in comments:
+        if comment not in surviving:
+            (item.body[-1] if isinstance(item, AoT) else table).add(Comment(Trivia(comment=comment)))
 
 
 def _holds_tables(value: Any) -> bool:
