@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from er_pipeline.clustering.tables import Clusters, PairScores
 from er_pipeline.entities.tables import Labels
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.learning.tables import Model
+from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 from er_pipeline.storage.assets import asset_path, load_asset
@@ -24,12 +24,13 @@ def open_session(project: Project) -> tuple[RawRecords, Session, Settings]:
             return pool.submit(load_asset, asset_path(project.folder, name), kind)
 
         table, scores = load("standardized_features", Standardized), load("pair_scores", PairScores)
-        model, clusters, labels = load("optimized_weights", Model), load("clusters", Clusters), load("labels", Labels)
+        kind = PIPELINE.active(settings)["optimized_weights"].kind
+        model, clusters, labels = load("optimized_weights", kind), load("clusters", Clusters), load("labels", Labels)
         # Here, so that the compiler is imported while DuckDB reads.
-        from er_pipeline.learning.session import Session
+        from er_pipeline.learning.methods import start_session
 
         parts = table.result(), model.result(), scores.result(), clusters.result(), labels.result().judged
         # The session does without the input's cells and keeps one core busy, so they load on another meanwhile.
         raw = load("raw_records", RawRecords)
-        session = Session(*parts, settings)
+        session = start_session(*parts, settings)
         return raw.result(), session, settings

@@ -75,7 +75,7 @@ def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
         "skipped": [name for name in PIPELINE.active(settings) if name not in built],
         "sample_merges": [list(rows) for _, rows in merges],
         "labels": count_labels(settings, folder, fresh=True),
-        "rules": _rules(folder) if settings.model.alias and settings.model.alias.classifier == "tree" else None,
+        "rules": _rules(folder) if settings.model.has_trees else None,
         "advice": read_fact(asset_path(folder, "optimized_weights"), "advice"),
     }
 

@@ -101,5 +101,5 @@ def _add_sources(parser: argparse.ArgumentParser, count: str) -> None:
     add("--ignore", metavar="COL", action="append", help="carry this column through, but never use it as evidence")
     add("--one-to-one", action=argparse.BooleanOptionalAction, help="no source has duplicates of its own")
     add("--reference", metavar="SOURCE", action="append", help="this source is clean: its records never merge")
-    add("--method", metavar="NAME", help="how pairs are scored and grouped (default: pairwise)")
+    add("--method", metavar="NAME", help="pairwise (the default) or klsh")
     add("--ids-only", action=argparse.BooleanOptionalAction, help="no golden records, and none of the input's columns")

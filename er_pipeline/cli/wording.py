@@ -92,7 +92,8 @@ def _evaluate(summary: Summary) -> Iterator[str]:
         yield from _aligned([["component of", "records", *header], *rows], "<>>>>")
         if len(parts) > len(rows):
             yield f"  and {len(parts) - len(rows):,} more, which --json lists"
-        yield f"Mean F1 of the components: {sum(part['f1'] for part in parts) / len(parts):.4f}"
+        precision, recall, f1 = (sum(part[key] for part in parts) / len(parts) for key in ("precision", "recall", "f1"))
+        yield f"Means of the components: precision {precision:.4f}, recall {recall:.4f}, F1 {f1:.4f}"
 
 
 def _export(summary: Summary) -> Iterator[str]:

@@ -25,8 +25,10 @@ class Judged(Table):
         return cls(np.minimum(one, other), np.maximum(one, other), verdict.astype(np.int8))
 
     def saying(self, *verdicts: int) -> Judged:
-        chosen = np.isin(self.verdict, verdicts)
-        return Judged(self.left[chosen], self.right[chosen], self.verdict[chosen])
+        return self.take(np.flatnonzero(np.isin(self.verdict, verdicts)))
+
+    def take(self, rows: Ints) -> Judged:
+        return Judged(self.left[rows], self.right[rows], self.verdict[rows])
 
 
 @dataclass(frozen=True)

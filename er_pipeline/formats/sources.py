@@ -18,12 +18,14 @@ from er_pipeline.settings.model import SourceSettings
 
 def content_hash(sources: Mapping[str, SourceSettings], folder: Path) -> str:
     """Changes when the bytes of any source do."""
-    whole = xxhash.xxh3_128()
-    for source in sources.values():
-        path = source_path(source, folder)
-        with naming_failures(path), path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, xxhash.xxh3_128).digest())
-    return whole.hexdigest()
+    return xxhash.xxh3_128_hexdigest(
+        "".join(file_hash(source_path(source, folder)) for source in sources.values()).encode()
+    )
+
+
+def file_hash(path: Path) -> str:
+    with naming_failures(path), path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def source_path(source: SourceSettings, folder: Path) -> Path:

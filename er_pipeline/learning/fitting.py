@@ -1,10 +1,12 @@
 """The `optimized_weights` stage of the pairwise method."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from er_pipeline.arrays import Floats
+from er_pipeline.arrays import Floats, Ints
 from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.tables import Judged
 from er_pipeline.comparing.features import CHEAP, INTERCEPT, MEASURES, WHOLE_MEASURES, Comparer
@@ -18,7 +20,7 @@ from er_pipeline.learning.sample import Sample, draw_sample
 from er_pipeline.learning.scoring import Scorer
 from er_pipeline.learning.self_training import GUESS, learn_table, likeness, train
 from er_pipeline.learning.tables import Levels, Model, Weights
-from er_pipeline.learning.teaching import near, teach
+from er_pipeline.learning.teaching import lessons_from, near, teach
 from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
 
@@ -29,14 +31,18 @@ FULL_PAIRS, FULL_SHARE = 400_000, 0.15
 MURKY = 0.15
 
 
-def fit_model(features: PairFeatures, table: Standardized, judged: Judged, settings: ModelSettings) -> Model:
-    comparer = Comparer(table)
+def fit_model(
+    features: PairFeatures, table: Standardized, judged: Judged, settings: ModelSettings, truth: Ints | None = None
+) -> Model:
+    """A `truth` teaches like judgements, but binds nothing."""
+    comparer, pairs = Comparer(table), features.pairs
     with threadpool_limits(1):  # BLAS sums differ with the number of threads
-        scorer, pairs = Scorer(fit_without_labels(features, comparer), comparer), features.pairs
-        if not len(judged):
+        scorer = Scorer(fit_without_labels(features, comparer), comparer)
+        if not len(lessons := lessons_from(judged, truth, pairs.left, pairs.right)):
             return scorer.model
-        pairs = pairs.take(np.flatnonzero(near(pairs.left, pairs.right, judged, sides_of(table))))
-        return teach(scorer, judged, pairs.left, pairs.right, scorer.of_pairs(pairs)[0], settings)[0]
+        pairs = pairs.take(np.flatnonzero(near(pairs.left, pairs.right, lessons, sides_of(table))))
+        model, _ = teach(scorer, lessons, pairs.left, pairs.right, scorer.of_pairs(pairs)[0], settings)
+    return replace(model, judged=judged)
 
 
 def training_sample(features: PairFeatures, comparer: Comparer) -> Sample:

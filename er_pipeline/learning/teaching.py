@@ -34,14 +34,27 @@ def near(left: Ints, right: Ints, judged: Judged, sides: Ints) -> Bools:
     return touching
 
 
+def lessons_from(judged: Judged, truth: Ints | None, left: Ints, right: Ints) -> Judged:
+    """The judgements, then what a truth file says of these pairs, each in an order that their own does not affect."""
+
+    def shuffled(pairs: Judged, most: int) -> Judged:
+        return pairs.take(np.argsort(scramble(pair_keys(pairs.left, pairs.right)))[:most])
+
+    lessons = shuffled(judged.saying(SAME, DIFFERENT), MAX_LESSONS)
+    if truth is None:
+        return lessons
+    told = Judged(left, right, (truth[left] == truth[right]).astype(np.int8))
+    open_ = ~among(pair_keys(left, right), np.sort(pair_keys(lessons.left, lessons.right)))
+    told = shuffled(told.take(np.flatnonzero(open_ & (np.minimum(truth[left], truth[right]) >= 0))), MAX_LESSONS)
+    return Judged(*map(np.concatenate, zip(vars(lessons).values(), vars(told).values(), strict=True)))
+
+
 def teach(
     scorer: Scorer, judged: Judged, left: Ints, right: Ints, prior: Floats, settings: ModelSettings
 ) -> tuple[Model, Correction]:
     """The other arguments are the pairs `near` the judgements, and their log odds without labels."""
     model, comparer, judged = scorer.model, scorer.comparer, judged.saying(SAME, DIFFERENT)
-    order = np.argsort(scramble(pair_keys(judged.left, judged.right)))  # the order of answering is immaterial
-    judged = Judged(judged.left[order], judged.right[order], judged.verdict[order])
-    taught = Judged(judged.left[:MAX_LESSONS], judged.right[:MAX_LESSONS], judged.verdict[:MAX_LESSONS])
+    taught = lessons_from(judged, None, left, right)
     others = ~among(pair_keys(left, right), np.sort(pair_keys(taught.left, taught.right)))
     features, own = scorer.examine(taught.left, taught.right)
     left, right = np.concatenate([taught.left, left[others]]), np.concatenate([taught.right, right[others]])

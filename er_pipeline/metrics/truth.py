@@ -17,6 +17,11 @@ from er_pipeline.progress import log
 SILENT = -1
 
 
+def truth_path(setting: str, folder: Path) -> Path:
+    """The file that `model.truth` names."""
+    return folder / Path(setting).expanduser()
+
+
 def read_truth(path: Path, raw: RawRecords) -> Ints:
     """An entity number for each record, or SILENT where the file leaves the record out or its entity blank."""
     sheet = read_sheet(path)

@@ -4,9 +4,12 @@ Each imports its stage when it runs, so that a run which skips them all loads no
 """
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
+from er_pipeline.arrays import Ints
 from er_pipeline.blocking.tables import Blocks, Components, Graph
 from er_pipeline.clustering.tables import Clusters, PairScores
 from er_pipeline.comparing.tables import PairFeatures
@@ -15,8 +18,10 @@ from er_pipeline.entities.publishing import publish, published_fingerprint
 from er_pipeline.entities.results import Results
 from er_pipeline.entities.tables import Golden, LabelQueue, Labels, Published
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.formats.sources import content_hash, read_records
+from er_pipeline.formats.sources import content_hash, file_hash, read_records
+from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.tables import Model
+from er_pipeline.metrics.truth import read_truth, truth_path
 from er_pipeline.orchestration.stages import Making, Pipeline
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.fields import FieldSettings
@@ -83,45 +88,84 @@ def labels(raw_records: RawRecords, making: Making) -> Labels:
     return Labeller(making.folder, raw_records).snapshot(making.content)
 
 
-@PIPELINE.asset("Fitting the match model")
-def optimized_weights(
-    pair_features: PairFeatures, standardized_features: Standardized, labels: Labels, model: ModelSettings
+def _truth(model: ModelSettings, raw: RawRecords, folder: Path) -> Ints | None:
+    return read_truth(truth_path(model.truth, folder), raw) if model.truth else None
+
+
+def _truth_hash(settings: Settings, folder: Path) -> str:
+    return file_hash(truth_path(settings.model.truth, folder)) if settings.model.truth else ""
+
+
+def _fitting(method: str) -> dict[str, Any]:
+    return {
+        "name": "optimized_weights",
+        "when": lambda settings: settings.model.method == method,
+        "content": _truth_hash,
+        "outside": "the truth file",
+    }
+
+
+@PIPELINE.asset("Fitting the match model", **_fitting("pairwise"))
+def pairwise_model(
+    pair_features: PairFeatures,
+    standardized_features: Standardized,
+    labels: Labels,
+    raw_records: RawRecords,
+    model: ModelSettings,
+    making: Making,
 ) -> Model:
     """The match model that was fitted to this data and its judgements, as readable tables."""
     from er_pipeline.learning.fitting import fit_model
 
-    return fit_model(pair_features, standardized_features, labels.judged, model)
+    truth = _truth(model, raw_records, making.folder)
+    return fit_model(pair_features, standardized_features, labels.judged, model, truth)
+
+
+@PIPELINE.asset("Weighting the features", **_fitting("klsh"))
+def klsh_model(
+    pair_features: PairFeatures,
+    standardized_features: Standardized,
+    labels: Labels,
+    raw_records: RawRecords,
+    model: ModelSettings,
+    making: Making,
+) -> KlshModel:
+    """A weight per feature, and the trials of the search that found them."""
+    from er_pipeline.learning.klsh.stages import fit_klsh
+
+    truth = _truth(model, raw_records, making.folder)
+    return fit_klsh(pair_features, standardized_features, labels.judged, model, truth)
 
 
 @PIPELINE.asset("Scoring pairs")
 def pair_scores(
-    optimized_weights: Model, pair_features: PairFeatures, standardized_features: Standardized
+    optimized_weights: Model | KlshModel, pair_features: PairFeatures, standardized_features: Standardized
 ) -> PairScores:
     """The probability that each compared pair is a match."""
-    from er_pipeline.learning.scoring import score_edges
+    from er_pipeline.learning.methods import score
 
-    return score_edges(optimized_weights, pair_features, standardized_features)
+    return score(optimized_weights, pair_features, standardized_features)
 
 
 @PIPELINE.asset("Grouping records into entities")
 def clusters(
     pair_scores: PairScores,
-    optimized_weights: Model,
+    optimized_weights: Model | KlshModel,
     standardized_features: Standardized,
     labels: Labels,
     clustering: ClusteringSettings,
 ) -> Clusters:
     """Each record's cluster, and the probability that it belongs there."""
-    from er_pipeline.learning.grouping import group_records
+    from er_pipeline.learning.methods import group
 
-    return group_records(pair_scores, optimized_weights, standardized_features, labels.judged, clustering)
+    return group(pair_scores, optimized_weights, standardized_features, labels.judged, clustering)
 
 
 @PIPELINE.asset("Choosing the next questions", when=lambda settings: not settings.output.ids_only)
 def label_queue(
     clusters: Clusters,
     pair_scores: PairScores,
-    optimized_weights: Model,
+    optimized_weights: Model | KlshModel,
     standardized_features: Standardized,
     labels: Labels,
     raw_records: RawRecords,
@@ -131,10 +175,10 @@ def label_queue(
 ) -> LabelQueue:
     """The next pairs worth asking a person about, the best first. Off under `ids_only`."""
     from er_pipeline.entities.queue import queue_questions
-    from er_pipeline.learning.session import Session
+    from er_pipeline.learning.methods import start_session
 
     settings = Settings(sources={}, fields={}, model=model, clustering=clustering, review=review)
-    session = Session(standardized_features, optimized_weights, pair_scores, clusters, labels.judged, settings)
+    session = start_session(standardized_features, optimized_weights, pair_scores, clusters, labels.judged, settings)
     return queue_questions(session, raw_records, review.queue_size)
 
 

@@ -80,7 +80,7 @@ class Routes:
 
     def __init__(self, folder: Path, raw: RawRecords, session: Session, settings: Settings) -> None:
         labeller = Labeller(folder, raw)
-        self.display = Display(labeller, session.scorer.comparer.table, settings)
+        self.display = Display(labeller, session.comparer.table, settings)
         self.turn = Lock()
         self._raw = raw
         self._sitting, self._browser = Sitting(labeller, session, self.display), Browser(raw, session, self.display)

@@ -29,7 +29,12 @@ type Role = Literal[
 # Comparison keeps one bit per field in a 64-bit word.
 MAX_FIELDS = 64
 
-_TYPES_OF_OPTION = {"day_first": ("date",), "decimal": ("number", "ordinal"), "order": ("ordinal",)}
+_TYPES_OF_OPTION = {
+    "day_first": ("date",),
+    "decimal": ("number", "ordinal"),
+    "order": ("ordinal",),
+    "range": ("ordinal", "date"),
+}
 
 
 class FieldSettings(Section):
@@ -45,10 +50,14 @@ class FieldSettings(Section):
     """For a number or an ordinal: the decimal sign. Left out, the column's other numbers decide."""
     order: tuple[str, ...] = ()
     """For an ordinal that is not a number: its values, lowest first."""
+    range: tuple[str | float, ...] = ()
+    """For a date or an ordinal under KLSH: the values at either end of its quarter circle. By default, the data's."""
 
     @model_validator(mode="after")
     def _options_suit_the_type(self) -> Self:
         for key, types in _TYPES_OF_OPTION.items():
             if getattr(self, key) not in (None, ()) and self.type not in (*types, "ignore"):
                 raise ValueError(f'{key} has no effect on the type "{self.type}". Remove it, or use "{types[0]}".')
+        if len(self.range) not in (0, 2):
+            raise ValueError("range takes two values, the lowest and the highest.")
         return self

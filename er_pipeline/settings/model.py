@@ -7,6 +7,7 @@ from pydantic import Field
 from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.klsh import KlshSettings
 from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.settings.section import Section
 
@@ -27,12 +28,20 @@ class SourceSettings(Section):
 
 
 class ModelSettings(Section):
-    method: Literal["pairwise"] = "pairwise"
-    """How the last steps work. "pairwise" scores pairs with a model that it fits to the table."""
-    seed: Annotated[int, Field(ge=0)] = 0
+    method: Literal["pairwise", "klsh"] = "pairwise"
+    """How the last steps work: "pairwise" fits a model that scores pairs, "klsh" runs k-means on weighted vectors."""
+    truth: str | None = None
+    """A truth file to fit the model on, from the project folder. Unlike a judgement, it binds nothing."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """Starts the random draws in learning from judgements and in choosing questions."""
     alias: AliasSettings | None = None
     """Learn from judgements with one of ALIAS's committees instead of the default learner."""
+    klsh: KlshSettings | None = None
+    """The options of the method "klsh"."""
+
+    @property
+    def has_trees(self) -> bool:
+        return self.method == "pairwise" and self.alias is not None and self.alias.classifier == "tree"
 
 
 class ClusteringSettings(Section):

@@ -60,7 +60,7 @@ def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standar
         tokens=Tokens(token_text, holders[:, 0].copy()),
         records=Encoded(codes, raw.records.source, raw.records.draw),
         fields=tuple(
-            Field(name, settings.type, settings.role, start, stop)
+            Field(name, settings.type, settings.role, start, stop, _range(name, settings))
             for (name, settings), (start, stop) in zip(evidence.items(), pairwise(starts), strict=True)
         ),
         duplicate_free=tuple(source.duplicate_free for source in raw.sources),
@@ -83,6 +83,15 @@ def evidence_fields(fields: Mapping[str, FieldSettings], columns: Sequence[str])
             'Set type = "ignore" for those that say least about identity.'
         )
     return evidence
+
+
+def _range(name: str, settings: FieldSettings) -> tuple[float, float] | None:
+    if not settings.range:
+        return None
+    ends = clean(Spellings.of(texts_of(map(str, settings.range))), settings).number
+    if ends is None or not ends[0] < ends[1]:
+        raise InputError(f'er.toml, [fields]: the range of "{name}" is not two values of its type, the lowest first.')
+    return float(ends[0]), float(ends[1])
 
 
 def _encode(cells: pa.ChunkedArray, records: Records, settings: FieldSettings) -> _Column:

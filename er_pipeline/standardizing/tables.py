@@ -18,6 +18,7 @@ class Field:
     role: Role | None
     start: int  # its values are the rows start:stop of `Values`
     stop: int
+    range: tuple[float, float] | None = None  # as numbers, if er.toml gives one
 
 
 @dataclass(frozen=True)

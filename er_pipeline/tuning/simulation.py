@@ -9,14 +9,12 @@ import pyarrow as pa
 
 from er_pipeline.arrays import Ints
 from er_pipeline.clustering.binding import implied
-from er_pipeline.clustering.tables import DIFFERENT, SAME, UNSURE, Clusters, Judged, PairScores
+from er_pipeline.clustering.tables import DIFFERENT, SAME, UNSURE, Judged
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.comparing.tables import PairFeatures
 from er_pipeline.errors import InputError
 from er_pipeline.learning.alias.committee import as_rules
-from er_pipeline.learning.fitting import fit_model
-from er_pipeline.learning.grouping import group_records
-from er_pipeline.learning.scoring import score_edges
+from er_pipeline.learning.methods import run_stages, start_session
 from er_pipeline.learning.session import Session
 from er_pipeline.learning.tables import Model
 from er_pipeline.metrics.accuracy import accuracy
@@ -47,7 +45,7 @@ def simulate(
     judged = Judged.of([])
     model, scores, clusters = run_stages(table, features, judged, settings)
     curve = [point(clusters.records.cluster, truth, judged)]
-    session = Session(table, model, scores, clusters, judged, settings)
+    session = start_session(table, model, scores, clusters, judged, settings)
     for judged in answering(session, truth, settings, {labels, *(stop for stop in stops if stop < labels)}, wrong):
         model, _, clusters = run_stages(table, features, judged, settings)
         curve.append(point(clusters.records.cluster, truth, judged))
@@ -58,7 +56,9 @@ def simulate(
         "wrong": wrong,
         "labels": len(judged),
         "curve": curve,
-        "rules": as_rules(model.committee, Comparer(table).names) if settings.model.alias else None,
+        "rules": as_rules(model.committee, Comparer(table).names)
+        if settings.model.alias and isinstance(model, Model)
+        else None,
     }
 
 
@@ -70,20 +70,14 @@ def simulation_settings(settings: Settings, labels: int, seed: int, strategy: st
     if not 0 <= wrong <= 1:
         raise InputError(f"--wrong is {wrong:g}. Give a share from 0 to 1, such as 0.1 for one answer in ten.")
     settings = with_strategy(settings, strategy)
+    if settings.model.alias and settings.model.method == "klsh":
+        raise InputError("ALIAS's committees belong to the pairwise method. Under klsh, use default or random.")
     return settings.model_copy(update={"model": settings.model.model_copy(update={"seed": seed})})
 
 
 def usual_checkpoints(labels: int) -> list[int]:
     """10, 20, 50, 100 and so on, below `labels`."""
     return list(takewhile(lambda stop: stop < labels, (step * 10**power for power in count(1) for step in (1, 2, 5))))
-
-
-def run_stages(
-    table: Standardized, features: PairFeatures, judged: Judged, settings: Settings
-) -> tuple[Model, PairScores, Clusters]:
-    model = fit_model(features, table, judged, settings.model)
-    scores = score_edges(model, features, table)
-    return model, scores, group_records(scores, model, table, judged, settings.clustering)
 
 
 def answering(session: Session, truth: Ints, settings: Settings, stops: set[int], wrong: float = 0) -> Iterator[Judged]:

@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from er_pipeline.clustering.tables import SAME, Judged
-from er_pipeline.learning.session import Session
+from er_pipeline.learning.methods import start_session
 from er_pipeline.metrics.accuracy import accuracy
 from er_pipeline.tuning.simulation import answering, run_stages, simulation_settings
 from er_pipeline_tests.benchmarks.prepared import SEEDS, prepare
@@ -49,7 +49,7 @@ class Runs:
 
     def _session(self, strategy, seed):
         settings = simulation_settings(self.settings, CHECKPOINTS[-1], seed, strategy)
-        return Session(self.table, *self.start, Judged.of(), settings), settings
+        return start_session(self.table, *self.start, Judged.of(), settings), settings
 
     def _active(self, strategy):
         curve = defaultdict(list)

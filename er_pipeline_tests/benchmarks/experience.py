@@ -15,9 +15,9 @@ from er_pipeline.comparing.features import Comparer
 from er_pipeline.learning import experience, levels
 from er_pipeline.learning.description import projection
 from er_pipeline.learning.fitting import training_sample
+from er_pipeline.learning.methods import run_stages
 from er_pipeline.learning.self_training import likeness
 from er_pipeline.metrics.accuracy import accuracy
-from er_pipeline.tuning.simulation import run_stages
 from er_pipeline_tests.benchmarks.datasets import DataSet, data_sets, parser_for, print_header, print_row
 from er_pipeline_tests.benchmarks.generated import KINDS, generate, write
 from er_pipeline_tests.benchmarks.generated.roughening import roughened

@@ -8,9 +8,8 @@ from er_pipeline.clustering.binding import implied
 from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
 from er_pipeline.comparing.edges import compare_edges
 from er_pipeline.learning import pool
-from er_pipeline.learning.session import Session
+from er_pipeline.learning.methods import run_stages, start_session
 from er_pipeline.settings.model import Settings
-from er_pipeline.tuning.simulation import run_stages
 from er_pipeline_tests.examples import PERSON, f1, graph_of, people, standardized, with_duplicates
 
 SETTINGS = Settings(sources={}, fields={})
@@ -29,7 +28,7 @@ def misleading():
 
 def answered(table, features, truth, count):
     session, given, reasons = (
-        Session(table, *run_stages(table, features, Judged.of(), SETTINGS), Judged.of(), SETTINGS),
+        start_session(table, *run_stages(table, features, Judged.of(), SETTINGS), Judged.of(), SETTINGS),
         [],
         set(),
     )

@@ -8,7 +8,7 @@ from er_pipeline.clustering.binding import implied
 from er_pipeline.clustering.tables import DIFFERENT, SAME, UNSURE, Judged
 from er_pipeline.comparing.edges import compare_edges
 from er_pipeline.errors import InputError
-from er_pipeline.learning.session import Session
+from er_pipeline.learning.methods import start_session
 from er_pipeline.settings.blocking import PruningSettings
 from er_pipeline.tuning.simulation import (
     answering,
@@ -36,7 +36,7 @@ def data():
 
 def answers(table, features, truth, labels, strategy="default", wrong=0):
     settings, nothing = simulation_settings(made(), labels, 0, strategy), Judged.of()
-    session = Session(table, *run_stages(table, features, nothing, settings), nothing, settings)
+    session = start_session(table, *run_stages(table, features, nothing, settings), nothing, settings)
     [judged] = answering(session, truth, settings, {labels}, wrong)
     return judged
 

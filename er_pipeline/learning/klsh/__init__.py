@@ -1,0 +1,1 @@
+"""The publication's method: weighted vectors, and k-means within components."""

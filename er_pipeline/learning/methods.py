@@ -1,0 +1,51 @@
+"""The last three stages and the labelling loop, by either method."""
+
+from er_pipeline.arrays import Ints
+from er_pipeline.clustering.tables import Clusters, Judged, PairScores
+from er_pipeline.comparing.tables import PairFeatures
+from er_pipeline.learning.fitting import fit_model
+from er_pipeline.learning.grouping import group_records
+from er_pipeline.learning.klsh.session import KlshSession
+from er_pipeline.learning.klsh.stages import fit_klsh, group_klsh, score_klsh
+from er_pipeline.learning.klsh.tables import KlshModel
+from er_pipeline.learning.pairwise_session import PairwiseSession
+from er_pipeline.learning.scoring import score_edges
+from er_pipeline.learning.session import Session
+from er_pipeline.learning.tables import Model
+from er_pipeline.settings.model import ClusteringSettings, Settings
+from er_pipeline.standardizing.tables import Standardized
+
+
+def score(model: Model | KlshModel, features: PairFeatures, table: Standardized) -> PairScores:
+    return score_klsh(model, features, table) if isinstance(model, KlshModel) else score_edges(model, features, table)
+
+
+def group(
+    scores: PairScores, model: Model | KlshModel, table: Standardized, judged: Judged, settings: ClusteringSettings
+) -> Clusters:
+    if isinstance(model, KlshModel):
+        return group_klsh(scores, model, table, judged)
+    return group_records(scores, model, table, judged, settings)
+
+
+def run_stages(
+    table: Standardized, features: PairFeatures, judged: Judged, settings: Settings, truth: Ints | None = None
+) -> tuple[Model | KlshModel, PairScores, Clusters]:
+    """`truth` is what `model.truth` names."""
+    fit = fit_klsh if settings.model.method == "klsh" else fit_model
+    model = fit(features, table, judged, settings.model, truth)
+    scores = score(model, features, table)
+    return model, scores, group(scores, model, table, judged, settings.clustering)
+
+
+def start_session(
+    table: Standardized,
+    model: Model | KlshModel,
+    scores: PairScores,
+    clusters: Clusters,
+    judged: Judged,
+    settings: Settings,
+) -> Session:
+    if isinstance(model, KlshModel):
+        return KlshSession(table, model, scores, clusters, judged, settings)
+    return PairwiseSession(table, model, scores, clusters, judged, settings)
