@@ -19,7 +19,7 @@ from er_pipeline.tuning.candidates import candidate_rules
 from er_pipeline.tuning.holding_out import halves, only, sample_of_entities
 from er_pipeline.tuning.rule_search import Space, search
 from er_pipeline.tuning.screening import shortlist
-from er_pipeline.tuning.trials import Bench, Trial, are_true, best_pruning, count_true_pairs
+from er_pipeline.tuning.trials import Bench, Trial, are_true, best_pruning, count_true_pairs, neighbours_for
 
 # A trial on this many records takes under a second.
 SAMPLE_RECORDS = 8000
@@ -83,7 +83,8 @@ def propose(
         bench = Bench(table, seen, plan.automatic_rules(table))
     log.info("Screening the rule library")
     screened = shortlist(bench, candidate_rules(bench.table, count), seed)
-    trials = search(bench, Space(bench, settings.blocking, screened, automatic), budget, calls, seed)
+    space = Space(bench, settings.blocking, screened, automatic, neighbours_for(budget, count))
+    trials = search(bench, space, budget, calls, seed)
 
     finalists = [trial.blocking for trial in trials[: 1 if bench.table is table else FINALISTS]]
     if bench.table is not table:  # and those that a sample undervalues: the ones made for the table's size

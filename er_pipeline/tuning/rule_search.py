@@ -13,7 +13,7 @@ from er_pipeline.progress import log
 from er_pipeline.settings.blocking import BlockingSettings, RuleSettings
 from er_pipeline.tuning.candidates import variants
 from er_pipeline.tuning.screening import Screened
-from er_pipeline.tuning.trials import Bench, Trial, count_true_pairs, neighbours_for
+from er_pipeline.tuning.trials import Bench, Trial, count_true_pairs
 
 OFF, FLAT, NESTED = range(3)
 RANDOM_TRIALS = 4
@@ -44,12 +44,14 @@ class Slot(NamedTuple):
 class Space:
     """A point is whether to keep the automatic plan, and then each slot's coordinates. The user's rules come first."""
 
-    def __init__(self, bench: Bench, current: BlockingSettings, screened: Sequence[Screened], automatic: bool) -> None:
+    def __init__(
+        self, bench: Bench, current: BlockingSettings, screened: Sequence[Screened], automatic: bool, neighbours: int
+    ) -> None:
         def slot(rule: RuleSettings, then: tuple[RuleSettings, ...], nested: bool) -> Slot:
             inner = [(first, *then[1:]) for first in variants(then[0], bench.table)] if then else []
             return Slot(variants(rule, bench.table), inner, NESTED if nested else FLAT)
 
-        self.current, self.automatic = current, automatic
+        self.current, self.automatic, self.neighbours = current, automatic, neighbours
         self.slots = [slot(rule, rule.then, bool(rule.then)) for rule in current.rules]
         self.slots += [slot(flat, (splitter,) if splitter else (), nested) for flat, splitter, nested in screened]
         self.sizes = [1 + automatic, *(size for slot in self.slots for size in slot.sizes)]
@@ -74,12 +76,12 @@ class Space:
         )
         return [list(point) for point in dict.fromkeys(points) if any(point)]
 
-    def plan(self, point: Point, budget: float) -> BlockingSettings | None:
+    def plan(self, point: Point) -> BlockingSettings | None:
         chosen = zip(self.slots, batched(point[1:], 3, strict=True), strict=True)
         rules = tuple(dict.fromkeys(slot.rule(*values) for slot, values in chosen if values[0] != OFF))
         if not rules and not point[0]:
             return None
-        changes = {"rules": rules, "keep_automatic": bool(rules and point[0]), "max_neighbours": neighbours_for(budget)}
+        changes = {"rules": rules, "keep_automatic": bool(rules and point[0]), "max_neighbours": self.neighbours}
         return self.current.model_copy(update=changes)
 
 
@@ -92,7 +94,7 @@ def search(bench: Bench, space: Space, budget: float, calls: int, seed: int) -> 
     tried: dict[BlockingSettings, Trial | None] = {}
 
     def loss(point: Point) -> float:
-        if (plan := space.plan(point, budget)) is None:
+        if (plan := space.plan(point)) is None:
             return 0.0
         if plan not in tried:
             try:

@@ -9,6 +9,7 @@ import numpy as np
 
 from er_pipeline.arrays import Bools, Ints
 from er_pipeline.blocking.graph import build_graph
+from er_pipeline.blocking.plan import affordable_neighbours
 from er_pipeline.blocking.tables import Blocks, Edges, Graph
 from er_pipeline.blocking.tree import RecordKeys, build_blocks, record_keys
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings, RuleSettings
@@ -53,9 +54,9 @@ class Bench:
         return best_pruning(blocking, build_graph(self.blocks(blocking)), self.entity, budget)
 
 
-def neighbours_for(budget: float) -> int:
+def neighbours_for(budget: float, record_count: int) -> int:
     """An edge that both its records choose is one pair, so filling the budget takes up to twice as many."""
-    return min(math.ceil(2 * budget), MOST_NEIGHBOURS)
+    return min(max(math.ceil(2 * budget), affordable_neighbours(record_count)), MOST_NEIGHBOURS)
 
 
 def best_pruning(blocking: BlockingSettings, graph: Graph, entity: Ints, budget: float) -> Trial | None:

@@ -8,8 +8,10 @@ import pytest
 from er_pipeline import Project
 from er_pipeline.blocking import plan
 from er_pipeline.blocking.pruning import prune
+from er_pipeline.blocking.tables import Components
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings, RuleSettings
 from er_pipeline.settings.file import load_settings, update_settings
+from er_pipeline.storage.assets import asset_path, load_asset
 from er_pipeline.tuning import proposal
 from er_pipeline.tuning.candidates import candidate_rules
 from er_pipeline.tuning.holding_out import halves, sample_of_entities
@@ -30,6 +32,11 @@ def start_from_the_publication(project, field):
     return path
 
 
+def candidates_of_a_run():
+    with Project().up_to_date(until="pruned_components"):
+        return len(load_asset(asset_path(Project().folder, "pruned_components"), Components).edges)
+
+
 @pytest.fixture
 def weak(project):
     return start_from_the_publication(project, next(iter(project.init()["used"])))
@@ -45,7 +52,7 @@ def test_it_proposes_and_writes_only_when_told_to(weak, er):
     assert tuned["before"]["recall"] + 0.05 < tuned["after"]["recall"]
     for comment in "# mine", "# sounds", "# one", "# above pruning", "# as published", "# Keep an edge only":
         assert comment in weak.read_text()
-    compared = er("export", "pairs", "--out", "pairs.csv", "--json").json["rows"]
+    compared = candidates_of_a_run()
     assert compared == round(tuned["after"]["pairs_per_record"] * tuned["records"]) <= 5 * tuned["records"]
 
 
@@ -69,7 +76,7 @@ def test_a_sample_is_searched_and_the_whole_table_measured(weak, monkeypatch):
     monkeypatch.setattr(proposal, "SAMPLE_RECORDS", 200)
     tuned = Project().tune("customers_truth.csv", calls=4, apply=True)
     assert (tuned["searched_records"], tuned["outcome"]) == (200, "better")
-    assert Project().export("pairs", "pairs.csv")["rows"] == round(tuned["after"]["pairs_per_record"] * 616)
+    assert candidates_of_a_run() == round(tuned["after"]["pairs_per_record"] * 616)
 
 
 def test_judgements_serve_once_there_are_enough(weak, er):
@@ -106,7 +113,7 @@ def test_rules_are_nested_where_no_field_tells_alone():
     screened = shortlist(bench, candidate_rules(table, len(rows)), 0)
     assert screened[0].nested
     present = BlockingSettings(rules=(RuleSettings(rule="exact", fields=("a",)),))
-    trials = search(bench, Space(bench, present, screened, False), 0.5, 3, 0)
+    trials = search(bench, Space(bench, present, screened, False, 30), 0.5, 3, 0)
     assert trials[0].found == count_true_pairs(entity)
 
 
