@@ -77,6 +77,19 @@ class Project:
         with self.up_to_date() as (settings, _):
             return evaluate(settings, self.folder, path, by_component=by_component)
 
+    def report(self, out: File, *, truth: File | None = None) -> Summary:
+        """Write the quality report as one HTML page. With a `truth` file it also gives the accuracy."""
+        from er_pipeline.api.report import check_page, write_report
+
+        page, known = Path(out).expanduser(), None if truth is None else Path(truth).expanduser()
+        check_page(page, self._inputs(self._settings()) + ([known] if known else []))
+        if known:
+            with naming_failures(known):
+                known.stat()
+        with self.up_to_date(until="quality_report") as (settings, _):
+            write_report(settings, self.folder, page, known)
+        return {"out": os.fspath(out)}
+
     def export(self, what: str, out: File) -> Summary:
         """Write "clusters", "golden", "pairs" or "labels" as CSV, Parquet or xlsx, by the extension of `out`."""
         if what not in EXPORTS:
@@ -198,11 +211,12 @@ class Project:
         out: File | None = None,
         until: str | None = None,
     ) -> Iterator[tuple[Settings, list[str]]]:
-        """Hold the lock on fresh assets: all, or those up to `until`. Gives the settings, and those that were built."""
+        """Hold the lock on fresh assets: those of a run, or all up to `until`. Gives the settings and those built."""
         with self._configured(sources, options or {}, out) as (settings, _, ready):
             standings = survey(PIPELINE, settings, self.folder)
-            needed = [*standings[until].wanted.lineage, until] if until else None
-            stale = [name for name in needed or standings if standings[name].stale]
+            routine = [name for name in PIPELINE.routine if name in standings]
+            needed = [*(standings[until].wanted.lineage if until in routine else routine), until] if until else None
+            stale = [name for name in needed or routine if standings[name].stale]
             # With nothing to build and no killed run to mark as failed, even importing Dagster would be wasted.
             if stale or active_run_file(self.folder).exists():
                 from er_pipeline.orchestration.running import run_job

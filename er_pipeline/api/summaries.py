@@ -72,7 +72,7 @@ def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
         "ignored": ignored,
         **asdict(receipt.run),
         "built": built,
-        "skipped": [name for name in PIPELINE.active(settings) if name not in built],
+        "skipped": [name for name in PIPELINE.active(settings) if name in PIPELINE.routine and name not in built],
         "sample_merges": [list(rows) for _, rows in merges],
         "labels": count_labels(settings, folder, fresh=True),
         "rules": _rules(folder) if settings.model.has_trees else None,
@@ -91,14 +91,14 @@ def describe_status(settings: Settings, folder: Path) -> Summary:
     published = Results(folder).summary() if results_path(folder).exists() else None
     assets = {name: {"state": "off", "reason": None, "rows": None} for name in PIPELINE.names} | {
         name: {
-            "state": "stale" if stale else "fresh",
+            "state": "fresh" if not stale else "stale" if name in PIPELINE.routine else "on request",
             "reason": stale,
             "rows": next(iter(stored.rows.values()), None) if stored else None,
         }
         for name, (_, stored, stale) in standings.items()
     }
     return describe_settings(settings, folder) | {
-        "up_to_date": not any(standing.stale for standing in standings.values()),
+        "up_to_date": all(asset["state"] != "stale" for asset in assets.values()),
         "assets": assets,
         "labels": count_labels(settings, folder, fresh=not standings["labels"].stale),
         **{key: getattr(published, key, None) for key in ("run", "published_at", "records", "entities")},

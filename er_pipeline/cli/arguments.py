@@ -49,6 +49,10 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--truth", metavar="FILE", required=True, help="columns id, entity and maybe source")
     evaluate.add_argument("--by-component", action="store_true", help="also give figures for each component")
 
+    report = command("report", "write one page on the quality of the results, which opens offline")
+    report.add_argument("--out", metavar="PATH", required=True, help="an .html file")
+    report.add_argument("--truth", metavar="FILE", help="also measure accuracy; columns id, entity and maybe source")
+
     export = command("export", "write a table of the results")
     export.add_argument("what", choices=EXPORTS, help="; ".join(f"{name}: {what}" for name, what in EXPORTS.items()))
     export.add_argument("--out", metavar="PATH", required=True, help="a .csv, .parquet or .xlsx file")

@@ -13,14 +13,6 @@ type Summary = dict[str, Any]
 
 WIDTH = 110
 SHOWN_COMPONENTS = 20
-FATES = {
-    "found_directly": "found: scored as a match",
-    "recovered_by_closure": "found: joined through other records",
-    "never_in_a_block": "lost: never in one block",
-    "pruned": "lost: pruned before comparison",
-    "scored_low": "lost: scored too low",
-    "split_in_clustering": "lost: kept apart by clustering",
-}
 
 
 def _init(summary: Summary) -> Iterator[str]:
@@ -77,6 +69,8 @@ def _status(summary: Summary) -> Iterator[str]:
 
 
 def _evaluate(summary: Summary) -> Iterator[str]:
+    from er_pipeline.metrics.losses import FATES
+
     def figures(of: Summary, prefix: str = "") -> list[str]:
         return [f"{of[prefix + name]:.4f}" for name in ("precision", "recall", "f1")]
 
@@ -98,6 +92,10 @@ def _evaluate(summary: Summary) -> Iterator[str]:
 
 def _export(summary: Summary) -> Iterator[str]:
     yield f"Wrote {_count(summary['rows'], 'row')} to {summary['out']}."
+
+
+def _report(summary: Summary) -> Iterator[str]:
+    yield f"Wrote {summary['out']}. Open it in a browser."
 
 
 def _label(summary: Summary) -> Iterator[str]:
@@ -133,6 +131,7 @@ WORDINGS: dict[str, Callable[[Summary], Iterator[str]]] = {
     "run": _run,
     "status": _status,
     "evaluate": _evaluate,
+    "report": _report,
     "export": _export,
     "label": _label,
     "review": _review,

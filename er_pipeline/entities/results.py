@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
+from er_pipeline.arrays import Ints
 from er_pipeline.entities.ledger import read_runs
 from er_pipeline.entities.tables import Published
 from er_pipeline.errors import InputError
@@ -40,6 +42,10 @@ class Results:
     def clusters(self) -> pa.Table:
         """The `--out` table: one row per record, in input order."""
         return self._query("FROM records")
+
+    def entity_ids(self) -> Ints:
+        """Each record's, in input order."""
+        return np.asarray(self._query("SELECT entity_id FROM records")["entity_id"])
 
     def golden(self) -> pa.Table:
         """One merged row per entity."""

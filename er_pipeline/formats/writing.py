@@ -1,8 +1,9 @@
 """Writing a table in the format that the file's extension names. A new format is one function and one entry."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -32,15 +33,22 @@ def check_destination(path: Path, inputs: Iterable[Path], also: Collection[str] 
 
 
 def write_table(table: pa.Table, path: Path) -> None:
-    """`path` is replaced only by a complete file, which is no more widely readable than the one before."""
-    write, target = _writer(path), path.resolve()
-    temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    write = _writer(path)
     columns = [column.cast(TEXT) if _is_text(column.type) else column for column in table.columns]
+    with replacing(path) as temporary:
+        write(pa.Table.from_arrays(columns, table.column_names), temporary)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to fill. `path` is replaced only by a complete one, no more widely readable than the one before."""
+    target = path.resolve()
+    temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         temporary.touch()
         if target.exists():
             temporary.chmod(target.stat().st_mode)
-        write(pa.Table.from_arrays(columns, table.column_names), temporary)
+        yield temporary
         temporary.replace(target)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None

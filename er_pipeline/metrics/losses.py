@@ -9,6 +9,14 @@ from er_pipeline.arrays import Bools, Floats, Ints, starts_of
 
 MAX_CHECKED_PAIRS = 500_000  # a sample of this size gives a share to about a tenth of a percent
 EVEN_ODDS = 0.5
+FATES = {
+    "found_directly": "found: scored as a match",
+    "recovered_by_closure": "found: joined through other records",
+    "never_in_a_block": "lost: never in one block",
+    "pruned": "lost: pruned before comparison",
+    "scored_low": "lost: scored too low",
+    "split_in_clustering": "lost: kept apart by clustering",
+}
 
 
 @dataclass(frozen=True)

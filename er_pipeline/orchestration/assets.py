@@ -23,6 +23,7 @@ from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.tables import Model
 from er_pipeline.metrics.truth import read_truth, truth_path
 from er_pipeline.orchestration.stages import Making, Pipeline
+from er_pipeline.reporting.tables import QualityReport
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.model import ClusteringSettings, ModelSettings, OutputSettings, Settings, SourceSettings
@@ -220,3 +221,39 @@ def results(
         publish(making.folder, raw_records, clusters, golden_records, making.fingerprint, labels)
     published = Results(making.folder)
     return Receipt(published.sample_merges(SAMPLED_MERGES), published.summary())
+
+
+@PIPELINE.asset("Drawing the report", on_request=True)
+def quality_report(
+    results: Receipt,
+    raw_records: RawRecords,
+    standardized_features: Standardized,
+    blocks: Blocks,
+    cooccurrence_graph: Graph,
+    pruned_components: Components,
+    labels: Labels,
+    optimized_weights: Model,
+    pair_scores: PairScores,
+    clusters: Clusters,
+    model: ModelSettings,
+    clustering: ClusteringSettings,
+    making: Making,
+) -> QualityReport:
+    """The figures and pictures of `er report`. The pictures are in this asset's metadata. Not part of `er run`."""
+    from er_pipeline.reporting.report import build_report
+    from er_pipeline.reporting.run import Run
+
+    run = Run(
+        making.folder,
+        raw_records,
+        standardized_features,
+        blocks,
+        cooccurrence_graph,
+        pruned_components,
+        pair_scores.pairs,
+        clusters.records,
+        labels.judged,
+        clustering.threshold or optimized_weights.threshold,
+        results.run.ids_only,
+    )
+    return build_report(run, optimized_weights, results.run, model.method)

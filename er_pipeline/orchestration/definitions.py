@@ -23,6 +23,7 @@ from er_pipeline.storage.lock import project_lock
 type Definitions = dg.Definitions
 
 JOB = "resolve_entities"
+REPORT_JOB = "resolve_and_report"
 
 
 def build_definitions(
@@ -33,7 +34,7 @@ def build_definitions(
     alone: bool = False,
     ready: dict[str, Any] | None = None,
 ) -> dg.Definitions:
-    """The assets of the project in `folder`, a job that runs them in one process, and the sensor that retrains.
+    """The assets of the project in `folder`, jobs that run them in one process, and the sensor that retrains.
 
     Definitions that stand `alone` also make that the default executor, which is not ours to choose for a host's.
     """
@@ -52,13 +53,21 @@ def build_definitions(
     assets = [_asset([s for s in PIPELINE.stages if s.name == name], prefix, deps, resource) for name in PIPELINE.names]
     job = dg.define_asset_job(
         "_".join([*prefix, JOB]),
+        dg.AssetSelection.assets(*(asset for asset in assets if asset.key.path[-1] in PIPELINE.routine)),
+        description="What `er run` does: bring the results up to date.",
+        executor_def=dg.in_process_executor,
+    )
+    reporting = dg.define_asset_job(
+        "_".join([*prefix, REPORT_JOB]),
         dg.AssetSelection.assets(*assets),
-        description="What `er run` does: bring every asset up to date.",
+        description="What `er report` does: bring the results and the quality report up to date.",
         executor_def=dg.in_process_executor,
     )
     executor = dg.in_process_executor if alone else None
     sensor = retraining_sensor(folder, job, prefix, alone=alone)
-    return dg.Definitions(assets, jobs=[job], sensors=[sensor], resources={resource: workbench}, executor=executor)
+    return dg.Definitions(
+        assets, jobs=[job, reporting], sensors=[sensor], resources={resource: workbench}, executor=executor
+    )
 
 
 def _asset(variants: list[Stage], prefix: list[str], outside: Iterable[Any], resource: str) -> dg.AssetsDefinition:
@@ -99,6 +108,7 @@ def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
         "dagster/row_count": next(iter(stamp.rows.values()), 0),
         **{f"rows in {table}": count for table, count in stamp.rows.items()},
         "preview": dg.MetadataValue.md(stamp.preview),
+        **{title: dg.MetadataValue.md(page) for title, page in stamp.pages.items()},
         "path": dg.MetadataValue.path(path),
     }
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint))

@@ -7,7 +7,8 @@ from typing import Any
 import dagster as dg
 
 from er_pipeline.errors import InputError
-from er_pipeline.orchestration.definitions import JOB, build_definitions
+from er_pipeline.orchestration.assets import PIPELINE
+from er_pipeline.orchestration.definitions import JOB, REPORT_JOB, build_definitions
 from er_pipeline.orchestration.instance import open_instance
 
 # Events still reach the run's history. Errors reach the caller as exceptions.
@@ -15,8 +16,9 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def run_job(folder: Path, ready: dict[str, Any], only: Sequence[str] | None = None) -> None:
-    """Bring every asset up to date, or `only` some, and record the run in the project's history."""
-    job = build_definitions(folder, alone=True, ready=ready).resolve_job_def(JOB)
+    """Bring the routine assets up to date, or `only` these, and record the run in the project's history."""
+    name = JOB if set(only or ()) <= set(PIPELINE.routine) else REPORT_JOB
+    job = build_definitions(folder, alone=True, ready=ready).resolve_job_def(name)
     selection = [dg.AssetKey(name) for name in only] if only else None
     with open_instance(folder) as instance:
         try:

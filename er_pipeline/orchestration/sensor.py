@@ -69,7 +69,7 @@ def decide(
     if attempts and now - (attempts[0].end_time or attempts[0].update_timestamp.timestamp()) < quiet:
         return dg.SkipReason(f"The last attempt failed. The next comes {quiet:g} s after it.")
     # Normally `labels` and all below it. If the input or er.toml has changed too, whatever else that made stale.
-    stale = [dg.AssetKey([*prefix, name]) for name, standing in standings.items() if standing.stale]
+    stale = [dg.AssetKey([*prefix, name]) for name in PIPELINE.routine if name in standings and standings[name].stale]
     # A failed run uses up its key.
     return dg.RunRequest(run_key=f"{goal}-{len(attempts) + 1}", asset_selection=stale, tags={GOAL_TAG: goal})
 

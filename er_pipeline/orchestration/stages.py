@@ -30,6 +30,7 @@ class Stage:
     content: Callable[[Settings, Path], str]
     outside: str
     intact: Callable[[Making], bool]
+    on_request: bool
 
     @property
     def parameters(self) -> list[str]:
@@ -64,17 +65,20 @@ class Pipeline:
         content: Callable[[Settings, Path], str] = lambda settings, folder: "",
         outside: str = "the input",
         intact: Callable[[Making], bool] = lambda making: True,
+        on_request: bool = False,
     ) -> Callable[[F], F]:
         """Declare a function as an asset, with its docstring as the description and `doing` as the progress line.
 
         Several functions may share a `name`, each with a `when` that says under which settings it is the one.
         If none applies, the asset is off and its dependants get None. `content` hashes what the function reads
         from outside the pipeline, `outside` names that, and `intact` says whether what it wrote there is still in
-        place. A value with a `rows` attribute reports those counts instead of its tables' lengths.
+        place. A value with a `rows` attribute reports those counts instead of its tables' lengths, and one with
+        `pages` shows that Markdown in the UI. An asset `on_request` is no part of `er run`, nor of being up to date.
         """
 
         def declare(function: F) -> F:
-            self.stages.append(Stage(name or function.__name__, function, doing, when, content, outside, intact))
+            named = name or function.__name__
+            self.stages.append(Stage(named, function, doing, when, content, outside, intact, on_request))
             return function
 
         return declare
@@ -82,6 +86,11 @@ class Pipeline:
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(stage.name for stage in self.stages))
+
+    @property
+    def routine(self) -> list[str]:
+        """The assets of `er run`."""
+        return list(dict.fromkeys(stage.name for stage in self.stages if not stage.on_request))
 
     def active(self, settings: Settings) -> dict[str, Stage]:
         """The stage that makes each asset under these settings."""

@@ -58,13 +58,14 @@ class Workbench:
             tables = tables_of(value)
             rows = getattr(value, "rows", None) or {name: len(table) for name, table in tables.items()}
             shown = preview(next(iter(tables.values()))) if tables else ""
-            stamp = stamp.model_copy(update={"rows": rows, "preview": shown})
+            stamp = stamp.model_copy(update={"rows": rows, "preview": shown, "pages": getattr(value, "pages", {})})
             self.values[stage.name], self.stamps[stage.name] = value, stamp
             self.writes.append(self.writer.submit(save_asset, asset_path(self.folder, stage.name), value, stamp))
         return Outcome(self.stamps[stage.name], reason)
 
     def _compute(self, stage: Stage, stamp: Stamp) -> Any:
-        log.info("[%d/%d] %s", len(self.done & self.stages.keys()) + 1, len(self.stages), stage.doing)
+        steps = self.stages.keys() & self.pipeline.routine
+        log.info("%s%s", "" if stage.on_request else f"[{len(self.done & steps) + 1}/{len(steps)}] ", stage.doing)
         arguments = {name: getattr(self.settings, name) for name in stage.sections}
         arguments |= {name: self._value(name) for name in stage.inputs}
         if "making" in stage.parameters:

@@ -32,6 +32,7 @@ class Stamp(BaseModel, frozen=True):
     lineage: dict[str, str]  # the fingerprint of every asset upstream, however far
     rows: dict[str, int] = {}
     preview: str = ""
+    pages: dict[str, str] = {}  # further Markdown, by title
 
 
 def asset_path(folder: Path, name: str) -> Path:

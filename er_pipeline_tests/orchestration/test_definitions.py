@@ -23,12 +23,14 @@ GRAPH = {
     "label_queue": "clusters labels optimized_weights pair_scores raw_records standardized_features",
     "golden_records": "clusters raw_records standardized_features",
     "results": "clusters golden_records labels raw_records",
+    "quality_report": "blocks clusters cooccurrence_graph labels optimized_weights pair_scores pruned_components "
+    "raw_records results standardized_features",
 }
 
 
 def latest(project):
     with open_instance(project.folder) as instance:
-        events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in PIPELINE.names])
+        events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in PIPELINE.routine])
     return {key.path[-1]: event.asset_materialization for key, event in events.items()}
 
 

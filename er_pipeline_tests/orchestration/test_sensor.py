@@ -117,7 +117,7 @@ def test_a_changed_input_is_read_too_once_it_is_still(project, tick):
     source.write_bytes(b"".join(source.read_bytes().splitlines(keepends=True)[:-1]))
     os.utime(source, (0, time.time() + 61))
     assert "still for 60 s" in tick()
-    assert selected(tick(later=122)) == PIPELINE.names
+    assert selected(tick(later=122)) == PIPELINE.routine
 
 
 def test_in_a_deployment_it_uses_the_prefix_and_reports_bad_input(project, instance):

@@ -28,6 +28,12 @@ def materialize_all(page, url):
     expect(outcome).to_have_text("Success")
 
 
+def look_at_the_block_tree(page, url):
+    page.goto(f"{url}/assets/quality_report")
+    page.get_by_role("row").filter(has_text="Blocking").get_by_text("Show Markdown").click()
+    expect(page.get_by_role("img", name="The block tree")).not_to_have_js_property("naturalWidth", 0)
+
+
 def test_materialize_all_succeeds_under_er_ui(project, browser):
     shutil.rmtree(project.folder / "assets")
     command = [sys.executable, "-m", "er_pipeline", "ui", "--port", "0", "--json"]
@@ -39,6 +45,7 @@ def test_materialize_all_succeeds_under_er_ui(project, browser):
             hosts = set()
             page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
             materialize_all(page, url)
+            look_at_the_block_tree(page, url)
             page.goto(f"{url}/runs")
             expect(page.get_by_role("link", name="resolve_entities").first).to_be_visible(timeout=PATIENCE_MS)
         finally:
