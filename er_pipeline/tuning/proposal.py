@@ -78,7 +78,7 @@ def propose(
     if count > SAMPLE_RECORDS:
         records = sample_of_entities(entity, seen, SAMPLE_RECORDS, seed)
         sample, cap = standardize(only(raw, records), settings.fields), cap * SAMPLE_RECORDS // count
-        bench = Bench(sample, seen[records], plan.automatic_rules(table), max(cap, plan.SMALLEST_CAP))
+        bench = Bench(sample, seen[records], plan.automatic_rules(table), max(cap, plan.SMALLEST_CAP), count)
     else:
         bench = Bench(table, seen, plan.automatic_rules(table))
     log.info("Screening the rule library")
@@ -86,7 +86,7 @@ def propose(
     space = Space(bench, settings.blocking, screened, automatic, neighbours_for(budget, count))
     trials = search(bench, space, budget, calls, seed)
 
-    finalists = [trial.blocking for trial in trials[: 1 if bench.table is table else FINALISTS]]
+    finalists = [trial.blocking for trial in trials[: 1 if bench.table is table or count > plan.MEDIUM else FINALISTS]]
     if bench.table is not table:  # and those that a sample undervalues: the ones made for the table's size
         finalists += [trial.blocking for trial in trials if not trial.blocking.rules]
     results: list[tuple[Trial, Figures]] = []

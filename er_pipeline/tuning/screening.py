@@ -35,6 +35,7 @@ def shortlist(bench: Bench, rules: list[RuleSettings], seed: int) -> list[Screen
     count, (left, right) = len(bench.table.records), true_pairs(bench.entity)
     drawn = np.sort(np.random.default_rng(seed).permutation(len(left))[:SCREENED_PAIRS])
     left, right = left[drawn], right[drawn]
+    rules = [rule for rule in rules if len(bench.keys_of(rule).of_record.items) <= bench.most_members / 2]
     keys = {rule: bench.keys_of(rule) for rule in rules}
     members = {rule: lists.transposed(held.of_record, len(held.text)) for rule, held in keys.items()}
 

@@ -18,6 +18,9 @@ from er_pipeline.standardizing.tables import Standardized
 MOST_NEIGHBOURS = 250
 HIGHEST_MIN_WEIGHT = 30
 CACHED_RULES = 256
+# Ranking neighbours takes time with the blocks per record, so a large table gets no plan with more than it can afford.
+FREE_MEMBERS = 20_000_000
+BLOCKS_PER_RECORD = 20
 
 
 class Trial(NamedTuple):
@@ -34,13 +37,21 @@ class Trial(NamedTuple):
 class Bench:
     """A table to try plans on. `entity` is negative for the records whose entity the search may not know.
 
-    For a sample, `automatic` is the whole table's plan, and `cap` its block size cap scaled to the sample.
+    For a sample, `automatic` is the whole table's plan, `cap` its block size cap scaled to the sample, and
+    `stands_for` its number of records.
     """
 
     def __init__(
-        self, table: Standardized, entity: Ints, automatic: Sequence[RuleSettings], cap: int | None = None
+        self,
+        table: Standardized,
+        entity: Ints,
+        automatic: Sequence[RuleSettings],
+        cap: int | None = None,
+        stands_for: int = 0,
     ) -> None:
         self.table, self.entity, self.automatic, self.cap = table, entity, automatic, cap
+        count = len(table.records)
+        self.most_members = count * max(BLOCKS_PER_RECORD, FREE_MEMBERS / (stands_for or count))
         self._keys = lru_cache(CACHED_RULES)(partial(record_keys, table))
 
     def keys_of(self, rule: RuleSettings) -> RecordKeys:
@@ -51,7 +62,11 @@ class Bench:
         return build_blocks(self.table, capped, self.keys_of, self.automatic)
 
     def trial(self, blocking: BlockingSettings, budget: float) -> Trial | None:
-        return best_pruning(blocking, build_graph(self.blocks(blocking)), self.entity, budget)
+        """None if the plan exceeds the budget, or would make runs slow."""
+        blocks = self.blocks(blocking)
+        if blocking.rules and blocks.blocks.members.sizes[blocks.blocks.counts].sum() > self.most_members:
+            return None
+        return best_pruning(blocking, build_graph(blocks), self.entity, budget)
 
 
 def neighbours_for(budget: float, record_count: int) -> int:
