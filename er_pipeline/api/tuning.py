@@ -16,7 +16,7 @@ from er_pipeline.entities.labelling import Labeller
 from er_pipeline.errors import InputError
 from er_pipeline.formats.reading import naming_failures
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.metrics.truth import read_truth
+from er_pipeline.metrics.truth import read_truth, truth_path
 from er_pipeline.settings.file import load_settings, update_settings
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
@@ -47,6 +47,8 @@ def tune(
         with naming_failures(path):
             path.stat()
     with project.up_to_date(until="standardized_features") as (settings, _):
+        if not path and settings.model.truth:
+            path = truth_path(settings.model.truth, folder)
         raw = load_asset(asset_path(folder, "raw_records"), RawRecords)
         entity = _entities(folder, raw, path)
         table = load_asset(asset_path(folder, "standardized_features"), Standardized)

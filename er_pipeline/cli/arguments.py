@@ -79,7 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
     simulate.add_argument("--out", metavar="PATH", help="a table (.csv, .parquet, .xlsx) or a plot (.png, .svg, .pdf)")
 
     tune = command("tune", "search for the blocking rules that find the most true pairs within a budget")
-    tune.add_argument("--truth", metavar="FILE", help="columns id, entity and maybe source (default: the judgements)")
+    tune.add_argument("--truth", metavar="FILE", help="columns id and entity (default: model.truth, else judgements)")
     tune.add_argument("--budget", metavar="PAIRS", type=float, help="the most pairs per record (default: 20)")
     tune.add_argument("--calls", metavar="N", type=int, help="how many plans to try (default: 40)")
     tune.add_argument("--seed", metavar="S", type=int, help="of the random draws (default: 0)")

@@ -91,6 +91,11 @@ def test_judgements_serve_once_there_are_enough(weak, er):
     assert tuned["seen_pairs"] + tuned["unseen_pairs"] == sum(a[0] == b[0] for a, b in itertools.combinations(rows, 2))
 
 
+def test_the_projects_truth_serves_without_an_argument(weak, er):
+    weak.write_text(weak.read_text().replace("# truth = ...", 'truth = "../customers_truth.csv"'))
+    assert er("tune", "--calls", 1, "--json").json["truth"].endswith("customers_truth.csv")
+
+
 @pytest.mark.parametrize("bad", [("--budget", 0), ("--budget", "nan"), ("--calls", 0), ("--seed", -1)])
 def test_bad_arguments_are_refused(er, bad):
     answer = er("tune", *bad)
