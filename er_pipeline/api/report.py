@@ -6,6 +6,7 @@ from typing import Any
 
 from er_pipeline.errors import InputError
 from er_pipeline.formats.writing import check_destination, replacing
+from er_pipeline.metrics.truth import truth_path
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.reporting.accuracy import accuracy_section
 from er_pipeline.reporting.page import render
@@ -26,7 +27,8 @@ def check_page(path: Path, inputs: list[Path]) -> None:
 def write_report(settings: Settings, folder: Path, path: Path, truth: Path | None) -> None:
     report = load_asset(asset_path(folder, "quality_report"), QualityReport)
     if truth:
-        report = replace(report, accuracy=accuracy_section(_load_run(settings, folder), truth, fitted=False))
+        fitted_on = truth_path(settings.model.truth, folder) if settings.model.truth else None
+        report = replace(report, accuracy=accuracy_section(_load_run(settings, folder), truth, fitted_on))
     with replacing(path) as temporary:
         temporary.write_text(render(report), "utf-8", "replace")
 

@@ -232,7 +232,7 @@ def quality_report(
     cooccurrence_graph: Graph,
     pruned_components: Components,
     labels: Labels,
-    optimized_weights: Model,
+    optimized_weights: Model | KlshModel,
     pair_scores: PairScores,
     clusters: Clusters,
     model: ModelSettings,
@@ -256,4 +256,4 @@ def quality_report(
         clustering.threshold or optimized_weights.threshold,
         results.run.ids_only,
     )
-    return build_report(run, optimized_weights, results.run, model.method)
+    return build_report(run, optimized_weights, results.run, model)

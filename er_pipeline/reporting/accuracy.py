@@ -23,14 +23,19 @@ def unmeasured(judgements: int) -> Section:
     return Section(TITLE, lead)
 
 
-def accuracy_section(run: Run, file: Path, *, fitted: bool) -> Section:
-    """`fitted` says that the model has seen this truth."""
+def accuracy_section(run: Run, file: Path, fitted_on: Path | None) -> Section:
+    """Against the truth in `file`. `fitted_on` is the truth that the model has seen, if any."""
     truth, pairs, records, judgements = read_truth(file, run.raw), run.pairs, len(run.cluster), len(run.judged)
     figures, blocked = accuracy(run.cluster, truth), partial(share_a_block, run.blocks)
     losses = lost_pairs(run.cluster, truth, pairs.left, pairs.right, pairs.probability, blocked, run.threshold)
     warnings = []
-    if fitted:
-        warnings.append("The model was fitted on this truth, so these figures overstate its accuracy on other records.")
+    if fitted_on:
+        taught = truth if fitted_on == file else read_truth(fitted_on, run.raw)
+        if seen := int(((truth >= 0) & (taught >= 0)).sum()):
+            which = "this truth" if seen == figures.records else f"the truth of {seen:,} of these records"
+            warnings.append(
+                f"The model was fitted on {which}, so expect lower figures on records that it has not seen."
+            )
     if figures.records < records:
         warnings.append(
             f"The truth covers {figures.records:,} of {records:,} records, and the figures are for those alone. "

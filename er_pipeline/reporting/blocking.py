@@ -12,7 +12,7 @@ from er_pipeline.reporting.run import Run
 from er_pipeline.reporting.tables import Cell, Panel, Section, clipped, counted, number
 
 LISTED_RULES = 8
-DRAWN_RULES, DRAWN_BLOCKS, DRAWN_PIECES, DRAWN_LEVELS = 6, 3, 2, 3
+DRAWN_RULES, DRAWN_BLOCKS, DRAWN_PIECES, DRAWN_LEVELS = 6, 18, 2, 3
 LABEL_LETTERS = 30
 
 
@@ -78,7 +78,9 @@ def _tree(run: Run, blocks_of: list[tuple[Rule, Ints]], sizes: Ints) -> Panel:
 
     def grown(rows: Ints, count: int, colour: str, level: int) -> list[Branch]:
         ranked, branches = rows[np.argsort(-sizes[rows], kind="stable")], []
-        for row in ranked[np.unique(np.linspace(0, len(rows) // 2, min(count, len(rows))).round().astype(int))]:
+        if len(rows) > count:  # the lower half are nearly all of two records
+            ranked = ranked[np.linspace(0, max(len(rows) // 2, count - 1), count).round().astype(int)]
+        for row in ranked:
             key = "" if run.ids_only else clipped(keys.text[int(tree.key[row])].as_py(), LABEL_LETTERS - 8)
             pieces = np.flatnonzero(tree.parent == row) if level < DRAWN_LEVELS else rows[:0]
             children = grown(pieces, DRAWN_PIECES if level == 1 else 1, colour, level + 1)
@@ -86,7 +88,7 @@ def _tree(run: Run, blocks_of: list[tuple[Rule, Ints]], sizes: Ints) -> Panel:
         return branches
 
     rules = [
-        Branch(f"{rule.name}\n{_fields(rule)}", colour, grown(rows, DRAWN_BLOCKS, colour, 1))
+        Branch(f"{rule.name}\n{_fields(rule)}", colour, grown(rows, DRAWN_BLOCKS // len(blocks_of), colour, 1))
         for (rule, rows), colour in zip(blocks_of, COLOURS, strict=False)
     ]
     note = (

@@ -61,9 +61,8 @@ def _panel(run: Run, members: Ints, outsiders: Ints) -> Panel:
     usual = [_usual(codes[: len(members), column]) for column in columns]
     rows = []
     for at, record in enumerate(records.tolist()):
-        row = int(run.raw.records.row[record])
         values = (
-            _value(run.raw.cells[name][row].as_py() or "", odd=MISSING != common != codes[at, column] != MISSING)
+            _value(run.cell(record, name), odd=MISSING != common != codes[at, column] != MISSING)
             for name, column, common in zip(names, columns, usual, strict=True)
         )
         rows.append(

@@ -5,7 +5,7 @@ import numpy as np
 
 from er_pipeline.arrays import Ints
 from er_pipeline.blocking.tables import Edges
-from er_pipeline.reporting.figures import GREY, Drawing
+from er_pipeline.reporting.figures import COLOURS, GREY, Drawing
 from er_pipeline.reporting.networks import ALONE, FILLS, Places, arranged, draw_edges, draw_nodes
 from er_pipeline.reporting.run import Run
 from er_pipeline.reporting.tables import Panel, Section, counted
@@ -15,6 +15,7 @@ RECORDS = 36
 RECORDS_PER_ENTITY = 8
 LABEL_LETTERS = 7
 NODE_AREA = 330
+INK = 90  # the opacity of all edges together, so that a dense graph does not turn solid
 
 
 def graph_section(run: Run) -> Section:
@@ -41,13 +42,13 @@ def graph_section(run: Run) -> Section:
     panels = (
         Panel(
             "Before pruning",
-            f"{counted(len(before), 'edge')}. The thicker, the more blocks its two records share.",
-            _draw_graph(places, before, before, fills, labels),
+            f"{counted(len(before), 'edge')}. The thicker, the more blocks are shared. Orange ones get pruned.",
+            _draw_graph(places, before, after, fills, labels),
         ),
         Panel(
             "After pruning",
             f"{counted(len(after), 'edge')} kept, and so compared.",
-            _draw_graph(places, after, before, fills, labels),
+            _draw_graph(places, after, after, fills, labels),
         ),
         Panel(
             "The entity graph",
@@ -89,15 +90,17 @@ def _edges(run: Run, records: Ints, edges: Edges) -> dict[tuple[int, int], int]:
 def _draw_graph(
     places: Places,
     edges: dict[tuple[int, int], int],
-    before: dict[tuple[int, int], int],
+    kept: dict[tuple[int, int], int],
     fills: dict[int, str],
     labels: dict[int, str],
 ) -> str:
-    heaviest = max(before.values(), default=1)
+    heaviest = max((edges | kept).values(), default=1)
     with Drawing(5.4, 4.6) as drawing:
         axes = drawing.figure.subplots()
         widths = [0.4 + 2 * weight / heaviest for weight in edges.values()]
-        draw_edges(axes, places, list(edges), linewidths=widths, colors=GREY, alpha=0.5)
+        colours = [GREY if edge in kept else COLOURS[1] for edge in edges]
+        alpha = min(0.55, INK / max(len(edges), 1))
+        draw_edges(axes, places, list(edges), linewidths=widths, colors=colours, alpha=alpha)
         draw_nodes(axes, places, fills, labels, NODE_AREA)
     return drawing.uri
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from er_pipeline.reporting.run import Run
 from er_pipeline.reporting.tables import Cell, Panel, Section, clipped, counted, number
-from er_pipeline.standardizing.tables import Field
 
 VALUE_LETTERS = 40
 UNUSED_LETTERS = 600
@@ -20,18 +19,20 @@ def profile_section(run: Run) -> Section:
         "Fields",
         "Values are counted after cleaning. A placeholder, such as N/A, counts as empty.",
         header=("field", "type", "filled", "distinct values", "share of the commonest", "commonest value"),
-        rows=tuple(_field_row(run, field) for field in run.table.fields),
+        rows=tuple(_field_row(run, column) for column in range(len(run.table.fields))),
         wide=True,
     )
     return Section("The data", lead, (fields, _sources(run)) if len(run.raw.sources) > 1 else (fields,))
 
 
-def _field_row(run: Run, field: Field) -> tuple[Cell, ...]:
+def _field_row(run: Run, column: int) -> tuple[Cell, ...]:
+    field = run.table.fields[column]
     holders = run.table.values.records[field.start : field.stop]
     filled = holders.sum() / len(run.cluster)
     commonest = Cell("not shown" if run.ids_only else "", "quiet")
     if len(holders) and not run.ids_only:
-        commonest = Cell(clipped(run.table.values.text[field.start + int(holders.argmax())].as_py(), VALUE_LETTERS))
+        holder = (run.table.records.codes[:, column] == field.start + holders.argmax()).argmax()
+        commonest = Cell(clipped(run.cell(int(holder), field.name), VALUE_LETTERS))
     return (
         Cell(field.name, "name"),
         Cell((f"{field.type} ({field.role})" if field.role else field.type).replace("_", " "), "quiet"),

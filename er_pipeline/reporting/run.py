@@ -56,6 +56,10 @@ class Run:
         prefix = f"{sources[records.source[record]].name}:" if len(sources) > 1 else ""
         return f"{prefix}{records.record_id[record]}"
 
+    def cell(self, record: int, column: str) -> str:
+        """As it stands in the input."""
+        return self.raw.cells[column][int(self.raw.records.row[record])].as_py() or ""
+
     def among(self, records: Ints, left: Ints, right: Ints) -> Ints:
         """The rows of those pairs that have both ends in `records`."""
         rows = self.touching(records, left, right)

@@ -1,5 +1,6 @@
 import csv
 import re
+import shutil
 from base64 import b64decode
 from html import unescape
 from pathlib import Path
@@ -14,8 +15,10 @@ from er_pipeline.comparing.features import Comparer
 from er_pipeline.learning.scoring import Scorer
 from er_pipeline.learning.tables import Model
 from er_pipeline.reporting import effects
+from er_pipeline.reporting.tables import QualityReport
 from er_pipeline.standardizing.tables import Standardized
 from er_pipeline.storage.assets import asset_path, load_asset
+from er_pipeline_tests.conftest import DATA
 
 MARKUP = """<img src=x onerror="document.title='run'">"""
 HEADER = "$\\frac$ <b>{{7*7}}\x07名"
@@ -132,9 +135,23 @@ def test_linking_under_ids_only_shows_no_value(workplace):
     assert not surnames & set(re.findall(r"[a-z]{4,}", f"{text} {drawn}".lower()))
 
 
-@pytest.mark.parametrize("rows", [[("Ann Lee", "Leeds")], [("Ann Lee", "Leeds"), ("Bo Katz", "York")]])
-def test_a_tiny_table_without_duplicates(workplace, rows):
-    write_csv("tiny.csv", [("name", "city"), *rows])
-    Project().refresh("tiny.csv")
+def test_the_pianos_get_the_publications_pictures(workplace):
+    project = Project(shutil.copytree(DATA / "pianos", "pianos"))
+    project.report("report.html")
+    text, drawn = words()
+    assert "The model was fitted on this truth" in text
+    assert "All 16 records" in text
+    assert "knee: k =" in drawn
+    pages = load_asset(asset_path(project.folder, "quality_report"), QualityReport).pages
+    assert re.findall(r"!\[(.*?)]", pages["The graph"] + pages["Component 1"]) == [
+        *("Before pruning", "After pruning", "The entity graph"),
+        *("Elbow", "Silhouette", "Cosine similarity", "Feature importances", "Features by cluster"),
+    ]
+
+
+@pytest.mark.parametrize(("method", "count"), [("pairwise", 1), ("pairwise", 2), ("klsh", 2)])
+def test_a_tiny_table_without_duplicates(workplace, method, count):
+    write_csv("tiny.csv", [("name", "city"), ("Ann Lee", "Leeds"), ("Bo Katz", "York")][: count + 1])
+    Project().refresh("tiny.csv", method=method)
     Project().report("report.html")
     assert "The largest entity has 1 record." in words()[0]
