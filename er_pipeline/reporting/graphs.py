@@ -6,7 +6,7 @@ import numpy as np
 from er_pipeline.arrays import Ints
 from er_pipeline.blocking.tables import Edges
 from er_pipeline.reporting.figures import COLOURS, GREY, Drawing
-from er_pipeline.reporting.networks import ALONE, FILLS, Places, arranged, draw_edges, draw_nodes
+from er_pipeline.reporting.networks import ALONE, FILLS, Places, arranged, draw_edges, draw_nodes, spread
 from er_pipeline.reporting.run import Run
 from er_pipeline.reporting.tables import Panel, Section, counted
 
@@ -32,12 +32,12 @@ def graph_section(run: Run) -> Section:
     labels = dict(zip(graph, run.raw.records.record_id.take(records).to_pylist(), strict=True))
     if max(map(len, labels.values())) > LABEL_LETTERS:
         labels = {}
-    places = arranged(graph, 1.2)
+    places = spread(arranged(graph, 1.2))
     lead = (
         f"All {counted(len(records), 'record')}."
         if len(records) == len(run.cluster)
         else f"A neighbourhood of {counted(len(records), 'record')} around a doubtful merge, out of "
-        f"{len(run.cluster):,}. Edges that leave it are not drawn."
+        f"{len(run.cluster):,}, with at most {RECORDS_PER_ENTITY} of each entity. Edges that leave it are not drawn."
     )
     panels = (
         Panel(

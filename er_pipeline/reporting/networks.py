@@ -17,6 +17,7 @@ type Places = dict[Any, Floats]
 FILLS = ["#8ec5ee", "#f6b083", "#8fd6bb", "#e5b3d0", "#f3d675", "#b9aee8", "#bcd98a", "#f2a3a3", "#8fdbe3", "#d2b79c"]
 ALONE = "#eceef2"
 GAP = 1.3
+CLEARANCE, PUSHES = 0.085, 40
 
 
 def arranged(graph: Any, aspect: float) -> Places:
@@ -35,6 +36,17 @@ def arranged(graph: Any, aspect: float) -> Places:
         places |= {node: place + np.array([x + side / 2, -y - shelf / 2]) for node, place in part.items()}
         x += side
     return places
+
+
+def spread(places: Places) -> Places:
+    """The same arrangement in a unit square, with nodes that would overlap pushed apart."""
+    points = np.array(list(places.values()))
+    for _ in range(PUSHES):
+        points = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1)
+        apart = points[:, None] - points
+        distance = np.linalg.norm(apart, axis=2, keepdims=True)
+        points += (apart / np.maximum(distance, 1e-9) * np.maximum(CLEARANCE - distance, 0)).sum(axis=1) / 2
+    return dict(zip(places, points, strict=True))
 
 
 def draw_edges(axes: Axes, places: Places, edges: list[tuple[Any, Any]], **style: Any) -> None:
