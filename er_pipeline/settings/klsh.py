@@ -18,7 +18,7 @@ class KlshSettings(Section):
     weights: dict[str, Weight] = Field(default_factory=dict)
     """Fixed weights by feature, such as `{ price = 0.8, born_cos = 0.4 }`. With any, no weights are fitted."""
     threshold: Positive | None = None
-    """The squared distance below which two records are likelier one than two. By default, 0.4 of a random pair's."""
+    """The squared distance below which two records are likelier one than two. By default, half a random pair's."""
     similarity: Literal["euclidean", "ensemble"] = "euclidean"
     """An "ensemble" adds cosine and dot-product similarity, in the proportions that labels support."""
     join: Literal["near", "all"] = "near"

@@ -29,12 +29,12 @@ class Prepared(NamedTuple):
     settings: Settings
 
 
-def prepare(data, one_to_one=True):
+def prepare(data, one_to_one=True, pruning=None):
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder)
         project.init(*data.files, id="id", one_to_one=one_to_one and len(data.files) > 1)
         settings = load_settings(project.folder)
         raw = read_records(settings.sources, project.folder)
     table = standardize(raw, settings.fields)
-    components = prune(build_graph(build_blocks(table, settings.blocking)), settings.pruning)
+    components = prune(build_graph(build_blocks(table, settings.blocking)), pruning or settings.pruning)
     return Prepared(table, compare_edges(components, table), read_truth(data.truth, raw), settings)

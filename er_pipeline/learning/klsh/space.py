@@ -24,6 +24,8 @@ NAMES = {"person_name", "organisation", "text"}
 MISSING_DISTANCE = 0.5
 # Beside a field's 3-grams, its encoded number starts with this share of its weight: one slip can move a number far.
 NUMBER_SHARE = 0.1
+# The whole record starts with this many times the weight of all fields together.
+WHOLE_SHARE = 0.4
 PAIRS_PER_PARTITION = 20_000
 
 
@@ -127,7 +129,7 @@ def space_of(comparer: Comparer, settings: KlshSettings, left: Ints, right: Ints
         if "phonetic" in settings.text and field.type in NAMES:
             texts.append(Feature(f"{field.name}_phonetic", at, 1, share[at] / len(set(settings.text)) ** 2, SOUND))
     if "qgrams" in settings.text:
-        texts.append(Feature(WHOLE, -1, 1, 1, GRAM_VECTOR))
+        texts.append(Feature(WHOLE, -1, 1, WHOLE_SHARE, GRAM_VECTOR))
     if not features + texts:
         raise InputError('er.toml, [model.klsh]: no field is a number, date or boolean. Set text = ["qgrams"].')
     return Space(comparer, (*features, *texts), np.array(columns).reshape(-1, count).T.copy())

@@ -14,7 +14,7 @@ from er_pipeline.learning.logistic import fit_logistic
 from er_pipeline.settings.klsh import KlshSettings
 
 # As a share of a random pair's distance: where matches end, and how quickly, in log odds.
-REACH, SHARPNESS = 0.4, 20
+REACH, SHARPNESS = 0.5, 20
 # In linking, rivals keep false pairs apart, so the reach can be longer.
 LINKING_REACH = 0.7
 # How far labels may move a feature's part in the log odds, and the intercept.
