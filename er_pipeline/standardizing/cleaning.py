@@ -8,19 +8,24 @@ import pyarrow.compute as pc
 
 from er_pipeline.arrays import Floats
 from er_pipeline.settings.fields import FieldSettings, FieldType
+from er_pipeline.standardizing.addresses import standard_addresses, standard_localities
+from er_pipeline.standardizing.contacts import standard_emails, standard_phones
 from er_pipeline.standardizing.dates import BIRTH_PIVOT, PIVOT, parse_dates
-from er_pipeline.standardizing.numbers import parse_numbers, spell_numbers
+from er_pipeline.standardizing.names import standard_names
+from er_pipeline.standardizing.numbers import parse_numbers, spell_numbers, undo_spreadsheet
+from er_pipeline.standardizing.organisations import standard_organisations
+from er_pipeline.standardizing.placeholders import ALWAYS
+from er_pipeline.standardizing.products import standard_texts
 from er_pipeline.standardizing.spellings import Cleaned, Spellings
 from er_pipeline.standardizing.text import (
+    among,
     change_where,
     compact,
-    digits,
     flags,
+    holding,
     lengths,
-    matches,
     rewrite,
     texts_of,
-    to_ascii,
     word_set,
     words,
 )
@@ -39,12 +44,6 @@ GENDERS = dict.fromkeys(_MALE, "m") | dict.fromkeys(_FEMALE, "f")
 # Narrow on purpose: <Anna Smith> is a name.
 _HTML_TAG = r"(?i)</?(?:[abipu]|br|em|strong|span|div|font|[uo]l|li|h\d|t[drh]|table|img)(?: [^<>]*=[^<>]*| ?/)?>"
 
-# Country calling codes form a prefix code: these have one or two digits, and all others three.
-_COUNTRY_CODE = r"^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})0?(.*)"
-_EXTENSION = r"(?i)(\d[ ,;(]*)(?:x|ext|extension|#)[ .:]*\d{1,5}\)?\s*$"
-# The last ten digits tell numbers apart everywhere, and leave out trunk prefixes other than 0, such as 1 and 8.
-_NATIONAL_DIGITS = 10
-
 
 def clean(spellings: Spellings, settings: FieldSettings) -> Cleaned:
     return CLEANERS["identifier" if settings.role == "postcode" else settings.type](spellings, settings)
@@ -58,9 +57,32 @@ def cleans(*types: FieldType) -> Callable[[Cleaner], Cleaner]:
     return register
 
 
-@cleans("person_name", "organisation", "address", "text", "long_text")
-def clean_words(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    return Cleaned(words(rewrite(spellings.text, _HTML_TAG, " ")))
+@cleans("person_name")
+def clean_name(spellings: Spellings, settings: FieldSettings) -> Cleaned:
+    return Cleaned(standard_names(_untagged(spellings), settings.role))
+
+
+@cleans("organisation")
+def clean_organisation(spellings: Spellings, settings: FieldSettings) -> Cleaned:
+    typed = _untagged(spellings)
+    # Joining the initials of N/K would hide that it is a placeholder.
+    plain = words(typed)
+    return Cleaned(pc.if_else(among(plain, ALWAYS), plain, standard_organisations(typed)))
+
+
+@cleans("address")
+def clean_address(spellings: Spellings, settings: FieldSettings) -> Cleaned:
+    standard = standard_localities if settings.role == "locality" else standard_addresses
+    return Cleaned(standard(_untagged(spellings)))
+
+
+@cleans("text", "long_text")
+def clean_text(spellings: Spellings, settings: FieldSettings) -> Cleaned:
+    return Cleaned(standard_texts(_untagged(spellings)))
+
+
+def _untagged(spellings: Spellings) -> pa.Array:
+    return change_where(spellings.text, holding(spellings.text, "<"), lambda some: rewrite(some, _HTML_TAG, " "))
 
 
 @cleans("category")
@@ -73,7 +95,7 @@ def clean_category(spellings: Spellings, settings: FieldSettings) -> Cleaned:
 
 @cleans("identifier")
 def clean_identifier(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    text = compact(_undo_spreadsheet(spellings.text))
+    text = compact(undo_spreadsheet(spellings.text))
     # Spreadsheets drop the leading zeros of a number, so they cannot count.
     padded = flags(pc.and_(pc.starts_with(text, "0"), pc.ascii_is_decimal(text)))
     return Cleaned(change_where(text, padded, lambda some: rewrite(some, r"^0+(\d)", r"\1")))
@@ -81,41 +103,12 @@ def clean_identifier(spellings: Spellings, settings: FieldSettings) -> Cleaned:
 
 @cleans("phone")
 def clean_phone(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    """The national number without its trunk prefix: +44 (0)113 496 0101 and 0113 496 0101 are 1134960101."""
-    typed = to_ascii(spellings.text)
-    punctuated = ~flags(pc.ascii_is_decimal(typed))
-    typed = change_where(typed, punctuated, lambda some: rewrite(_undo_spreadsheet(some), _EXTENSION, r"\1"))
-    dialled = digits(change_where(typed, punctuated, lambda some: rewrite(some, r"^\D*\+", "00")))
-    text = pc.ascii_ltrim(dialled, "0")
-    international = flags(pc.starts_with(dialled, "00")) & (lengths(text) >= _NATIONAL_DIGITS - 1)
-    text = change_where(text, international, lambda some: rewrite(some, _COUNTRY_CODE, r"\1"))
-
-    # A country code whose plus sign was lost shows in that the rest has the column's usual length.
-    sizes = lengths(text)
-    usual = np.bincount(sizes[sizes > 0], minlength=1).argmax()
-
-    def without_country(some: pa.Array) -> pa.Array:
-        rest = rewrite(some, _COUNTRY_CODE, r"\1")
-        return pc.if_else(lengths(rest) == usual, rest, some)
-
-    unmarked = ~flags(pc.starts_with(dialled, "0")) & (sizes > usual + 1) & (sizes >= _NATIONAL_DIGITS)
-    text = change_where(text, unmarked, without_country)
-    too_long = lengths(text) > _NATIONAL_DIGITS
-    return Cleaned(change_where(text, too_long, lambda some: pc.utf8_slice_codeunits(some, -_NATIONAL_DIGITS)))
-
-
-def _undo_spreadsheet(texts: pa.Array) -> pa.Array:
-    """Digits that passed through a float: 60609.0 is 60609, and 4.47701E+11 has lost what told it from others."""
-    return rewrite(texts, r"^(\d+)\.0$|^\d[.,]\d+[eE]\+\d+$", r"\1")
+    return Cleaned(standard_phones(spellings.text))
 
 
 @cleans("email")
 def clean_email(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    """The words of the address alone, without `mailto:` or a display name."""
-    text = spellings.text
-    wrapped = matches(text, "[<:]")
-    text = change_where(text, wrapped, lambda some: rewrite(some, r"(?i)^.*(?:<|mailto:)([^<>]+@[^<>]+).*$", r"\1"))
-    return Cleaned(words(text))
+    return Cleaned(standard_emails(spellings.text))
 
 
 @cleans("date")

@@ -51,3 +51,8 @@ def spell_numbers(numbers: Floats) -> pa.Array:
     whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < _LARGEST_WHOLE)
     as_whole = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.large_string())
     return squeeze(pc.if_else(whole, as_whole, pa.array(numbers).cast(pa.large_string())), _SPELLED)
+
+
+def undo_spreadsheet(texts: pa.Array) -> pa.Array:
+    """Digits that passed through a float: 60609.0 is 60609, and 4.47701E+11 has lost what told it from others."""
+    return rewrite(texts, r"^(\d+)\.0$|^\d[.,]\d+[eE]\+\d+$", r"\1")

@@ -31,7 +31,7 @@ _NULL_NAME_RECORDS, _NULL_NAME_SHARE = 4, 0.005
 _REPEATED_DIGIT = "|".join(f"{digit}{{6,}}" for digit in range(10))
 _COUNTING = "0?12345678(?:90?)?|9876543210?"
 _NOBODY = "no|none|na|n a|null|unknown|no ?e?mail|no ?reply|do ?not ?reply|nobody|test|dummy|fake|x{3,}|asdf"
-_PATTERNS = {
+PATTERNS = {
     "phone": rf"^(?:\d{{1,3}}|{_REPEATED_DIGIT}|{_COUNTING}|\d{{1,4}}0{{7,}})$",
     "identifier": rf"^(?:0|9{{5,}}|x+|{_REPEATED_DIGIT}|{_COUNTING})$",
     # The zero dates of spreadsheets, databases and programming languages, and their ends of time.
@@ -59,7 +59,7 @@ def known_placeholders(text: pa.Array, records: Ints, settings: FieldSettings) -
         found &= ~among(text, ["na"])
     if settings.type in _WORDY:
         found |= among(text, ["0"])
-    if pattern := _PATTERNS.get("identifier" if settings.role == "postcode" else settings.type):
+    if pattern := PATTERNS.get("identifier" if settings.role == "postcode" else settings.type):
         found |= matches(text, pattern)
     return found & ~among(text, map(str.lower, settings.order)) if settings.order else found
 

@@ -20,6 +20,7 @@ MAX_LENGTH = 1000
 _MAX_SPELLING = 10 * MAX_LENGTH
 
 _DROP = 0
+_MARK = "\x01"
 _SPACE = ord(" ")
 _ENTITY = re.compile(r"&#?[0-9A-Za-z]+;")
 # Chinese is written without spaces, so each character counts as a word.
@@ -120,6 +121,14 @@ def matches(texts: pa.Array, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(texts, pattern))
 
 
+def holding(texts: pa.Array, characters: str) -> Bools:
+    """Which texts hold any of these ASCII characters. Where none does, this is far cheaper than a pattern."""
+    data = text_bytes(texts).items.tobytes()
+    if not any(character in data for character in characters.encode()):
+        return np.zeros(len(texts), np.bool_)
+    return matches(texts, f"[{characters}]")
+
+
 def among(texts: pa.Array, choices: Iterable[str]) -> Bools:
     return flags(pc.is_in(texts, texts_of(choices)))
 
@@ -137,6 +146,27 @@ def rewrite(texts: pa.Array, pattern: str, replacement: str = "") -> pa.Array:
     return change_where(
         texts, matches(texts, pattern), lambda hit: pc.replace_substring_regex(hit, pattern, replacement)
     )
+
+
+def rewrite_distinct(texts: pa.Array, pattern: str, change: Callable[[str], str]) -> pa.Array:
+    """Replace each match of an RE2 pattern by what `change` makes of it, calling that once per distinct match."""
+
+    def replace(some: pa.Array) -> pa.Array:
+        marked = pc.replace_substring_regex(pc.replace_substring(some, _MARK, " "), pattern, rf"{_MARK}\0{_MARK}")
+        lists = pc.split_pattern(marked, _MARK)
+        pieces, starts = lists.flatten(), np.asarray(lists.offsets)
+        found = (np.arange(len(pieces)) - np.repeat(starts[:-1], np.diff(starts))) % 2 == 1
+        return join(pa.LargeListArray.from_arrays(starts, change_where(pieces, found, change_each)), "")
+
+    def change_each(found: pa.Array) -> pa.Array:
+        distinct = found.dictionary_encode()
+        return texts_of(map(change, distinct.dictionary.to_pylist())).take(distinct.indices)
+
+    return change_where(texts, matches(texts, pattern), replace)
+
+
+def join(lists: pa.Array, between: str) -> pa.Array:
+    return pc.binary_join(lists, pa.scalar(between, pa.large_string()))
 
 
 def blank(texts: pa.Array, chosen: Bools) -> pa.Array:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from er_pipeline.standardizing.text import texts_of, words
 from er_pipeline_tests.standardizing.building import cleaned, numbers
 
 
@@ -20,7 +21,7 @@ from er_pipeline_tests.standardizing.building import cleaned, numbers
         ("person_name", "andrey", ["Андрей", "АНДРЕЙ", "Андреи\u0306"]),
         ("person_name", "isik", ["Işık", "IŞIK", "İŞİK"]),
         ("person_name", "wang xiao ming", ["王小明"]),
-        ("address", "hauptstrasse 5", ["Hauptstraße 5", "HAUPTSTRASSE, 5."]),
+        ("address", "haupt street 5", ["Hauptstraße 5", "HAUPTSTRASSE, 5."]),
         ("organisation", "smith notary", ["Smith&notary", "Smith &amp; Notary", "<b>Smith</b><br/><Notary>"]),
         ("phone", "1134960101", ["0113 496 0101", "+44 (0)113 496 0101", "0044 113 4960101", "441134960101"]),
         ("phone", "3125550142", ["(312) 555-0142", "1-312-555-0142", "+1 312.555.0142 ext. 12", "3125550142.0"]),
@@ -46,7 +47,9 @@ def test_spellings_of_one_value_come_out_equal(type, expected, spellings):
 @given(st.lists(st.text(st.characters(codec="ascii", exclude_characters="&")), min_size=1))
 def test_words_agree_with_a_plain_reference(cells):
     cells = [f"{cell}zz{cell}" for cell in cells]
-    assert cleaned(cells, "text") == [" ".join(re.findall("[a-z0-9]+", re.sub("['`]", "", c.lower()))) for c in cells]
+    assert words(texts_of(cells)).to_pylist() == [
+        " ".join(re.findall("[a-z0-9]+", re.sub("['`]", "", c.lower()))) for c in cells
+    ]
 
 
 def test_long_text_is_cut():
