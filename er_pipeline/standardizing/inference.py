@@ -164,7 +164,9 @@ def _by_words(column: Profile) -> Kind:
     streets = column.cleaned_like(lexicon.STREET_WORD)
     if streets > 0.5 or (streets > 0.15 and numbered > 0.6):
         return "address", "street"
-    if column.cleaned_like(lexicon.ORGANISATION_WORD) > _KNOWN and column.mean_words <= 2 * _NAME_WORDS:
+    # Among the many words of a title, one such as "systems" turns up by chance.
+    enough = _KNOWN if column.mean_words <= 1.5 * _NAME_WORDS else 3 * _KNOWN
+    if column.cleaned_like(lexicon.ORGANISATION_WORD) > enough and column.mean_words <= 2 * _NAME_WORDS:
         return "organisation", None
     if column.mean_words <= _NAME_WORDS and column.cleaned_like(r"\d") < 0.1 and (kind := _name_or_place(column)):
         return kind

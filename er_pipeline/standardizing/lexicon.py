@@ -54,7 +54,7 @@ ORGANISATION_WORD = (
     r"\b(?:inc|ltd|limited|llc|llp|plc|corp|corporation|company|co|gmbh|ag|kg|sa|sarl|sas|srl|spa|bv|nv|ab|oy|pty|ooo"
     r"|group|holdings?|partners|associates|services|solutions|systems|industries|technologies|bank|university|college"
     r"|school|academy|institute|hospital|clinic|cent(?:er|re)|church|foundation|association|society|council|club|hotel"
-    r"|restaurant|ristorante|cafe|grill|bar|bistro|bakery|store|shop)\b"
+    r"|restaurant|ristorante|cafe|grill|bar|bistro|bakery|store|shop|press|publishers|publishing|verlag)\b"
 )
 # Scales whose order goes without saying, lowest first.
 SCALES = (

@@ -67,7 +67,8 @@ def _standard(found: str) -> str:
     if ungrouped.count(",") + ungrouped.count(".") > 1:
         return found
     number = Decimal(ungrouped.replace(",", ".")) * factor
-    return f"{number.normalize():f}{unit}".replace(".", "p")
+    # The inch mark is often lost or mistyped, and the bare number should still agree.
+    return f"{number.normalize():f}{' ' * (unit == 'in')}{unit}".replace(".", "p")
 
 
 def _model_number(found: str) -> str:

@@ -40,7 +40,7 @@ FIRM, TEXT, PHONE, EMAIL = (("organisation", None), ("text", None), ("phone", No
         (TEXT, "cola 1500ml", ["Cola 1.5 L", "cola 1,5l", "Cola 1500 ml", "Cola 1,500ml", "Cola 150cl"]),
         (TEXT, "cola 15000ml", ["Cola 15 L"]),
         (TEXT, "kxtg6700b 16gb", ["KX-TG6700B 16 GB", "KXTG6700B, 16GB"]),
-        (TEXT, "32in tv", ['32" TV', "32 inch TV", "32-Inch TV", "32” TV"]),
+        (TEXT, "32 in tv", ['32" TV', "32 inch TV", "32-Inch TV", "32” TV"]),
         (TEXT, "apollo 13 pp 10 34 1994 l lee", ['"Apollo 13", pp. 10-34, 1994 L. Lee']),
         (TEXT, "2 in 1 3 year plan", ["2-in-1 3-year plan", "2 in 1 3 year plan"]),
     ],
