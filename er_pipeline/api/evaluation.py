@@ -24,7 +24,7 @@ def evaluate(settings: Settings, folder: Path, truth_file: Path, *, by_component
     truth = read_truth(truth_file, raw)
     cluster, pairs = load("clusters", Clusters).records.cluster, load("pair_scores", PairScores).pairs
     blocked = partial(share_a_block, load("blocks", Blocks))
-    threshold = settings.clustering.threshold or read_fact(asset_path(folder, "optimized_weights"), "threshold")
+    threshold = settings.clustering.threshold(read_fact(asset_path(folder, "optimized_weights"), "threshold"))
     losses = lost_pairs(cluster, truth, pairs.left, pairs.right, pairs.probability, blocked, threshold)
     summary = asdict(accuracy(cluster, truth)) | {"true_pairs_by_fate": asdict(losses)}
     if by_component:

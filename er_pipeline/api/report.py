@@ -49,6 +49,6 @@ def _load_run(settings: Settings, folder: Path) -> Run:
         load("pair_scores").pairs,
         load("clusters").records,
         load("labels").judged,
-        settings.clustering.threshold or load("optimized_weights").threshold,
+        settings.clustering.threshold(load("optimized_weights").threshold),
         settings.output.ids_only,
     )

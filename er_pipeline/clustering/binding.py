@@ -1,4 +1,4 @@
-"""Clustering that honours judgements, also through chains and for pairs that nobody scored."""
+"""Clustering that honours judgements and the user's rules, also through chains and for pairs that nobody scored."""
 
 import numpy as np
 
@@ -6,28 +6,49 @@ from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.blocking.pruning import connected
 from er_pipeline.clustering.growing import among, pair_keys
 from er_pipeline.clustering.linkage import link
+from er_pipeline.clustering.marks import newly_mixed
+from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
 
-# Records that hold together this firmly follow a judged record into its new entity.
+# Records that hold together this firmly follow a judged or identified record into its new entity.
 FIRM = 0.7
+# The score of an edge between equal identifiers, before the pair's own is added.
+TIE = 1
 
 
-def link_judged(sides: Ints, left: Ints, right: Ints, score: Floats, threshold: float, judged: Judged) -> Ints:
-    """Average linkage in which judged pairs end up together or apart. Gives the lowest record of each cluster."""
-    same, different = judged.saying(SAME), judged.saying(DIFFERENT)
+def link_judged(
+    sides: Ints, left: Ints, right: Ints, score: Floats, threshold: float, judged: Judged, *, rules: Rules | None = None
+) -> Ints:
+    """Average linkage in which judged pairs end up together or apart. Gives the lowest record of each cluster.
+
+    The `rules` hold wherever no judgement says otherwise.
+    """
+    same, different, rules = judged.saying(SAME), judged.saying(DIFFERENT), rules or Rules.none(len(sides))
+    edges, marks = _with_vetoes(left, right, score, different), rules.marks
+    if not len(same) and not rules.identifying:
+        return link(sides, *edges, threshold, lenient=True, marks=marks).cluster
+    records, bound = np.arange(len(sides), dtype=np.int32), connected(len(sides), same.left, same.right)
+    if rules.identifying:
+        ties = _with_vetoes(*_ties(rules, left, right, score), different)
+        bound = link(sides, *ties, TIE / 2, quorum=1, start=bound, marks=marks).cluster
+    firm = link(sides, *edges, max(FIRM, threshold), marks=marks).cluster
+    joined = connected(len(sides), np.tile(records, 2), np.concatenate([firm, bound]))
+    # Where whole groups cannot follow, only the bound records are joined, and the others choose again.
+    broken = breaks_a_rule(joined, sides, different) | newly_mixed(joined, bound, marks)
+    start = np.where(broken[joined], bound, joined)
+    return link(sides, *edges, threshold, start=start, lenient=True, marks=marks).cluster
+
+
+def _with_vetoes(left: Ints, right: Ints, score: Floats, different: Judged) -> tuple[Ints, Ints, Floats]:
     vetoes = np.full(len(different), -np.inf, score.dtype)
-    edges = np.concatenate([left, different.left]), np.concatenate([right, different.right])
-    score = np.concatenate([score, vetoes])
-    if not len(same):
-        return link(sides, *edges, score, threshold, lenient=True).cluster
-    records = np.arange(len(sides), dtype=np.int32)
-    firm = link(sides, *edges, score, max(FIRM, threshold)).cluster
-    joined = connected(len(sides), np.concatenate([records, same.left]), np.concatenate([firm, same.right]))
-    # Where whole groups cannot follow, only the judged records are joined, and the others choose again.
-    start = np.where(
-        breaks_a_rule(joined, sides, different)[joined], connected(len(sides), same.left, same.right), joined
-    )
-    return link(sides, *edges, score, threshold, start=start, lenient=True).cluster
+    return np.append(left, different.left), np.append(right, different.right), np.append(score, vetoes)
+
+
+def _ties(rules: Rules, left: Ints, right: Ints, score: Floats) -> tuple[Ints, Ints, Floats]:
+    """Edges between equal identifiers. Where not all holders can be one entity, the scores say who goes with whom."""
+    (one, other), scored = rules.ties(), rules.identical(left, right).any(axis=1)
+    strength = TIE + np.append(np.zeros(len(one), score.dtype), score[scored])
+    return np.append(one, left[scored]), np.append(other, right[scored]), strength
 
 
 def breaks_a_rule(cluster: Ints, sides: Ints, different: Judged) -> Bools:

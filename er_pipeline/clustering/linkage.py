@@ -7,6 +7,7 @@ import numpy as np
 
 from er_pipeline.arrays import Floats, Hashes, Ints
 from er_pipeline.blocking.pruning import connected
+from er_pipeline.clustering.marks import FREE, marks_of_groups
 from er_pipeline.kernels import kernel
 
 # Between two groups, at least this many pairs count (or all, if there are fewer), the unscored ones as 0. One lucky
@@ -36,11 +37,13 @@ def link(
     quorum: int = QUORUM,
     start: Ints | None = None,
     lenient: bool = False,
+    marks: Ints | None = None,
 ) -> Linkage:
     """Merge groups while their mean score is above `threshold`. Each pair may be listed once.
 
     Two records with the same side (from 0) never share a cluster, nor do those of a pair scored minus infinity.
     `start` gives groups that are merged beforehand, as the lowest record of each. `lenient` favours lone records.
+    No merge brings two different values of a column of `marks` together.
     """
     cluster = np.arange(len(sides), dtype=np.int32) if start is None else start.copy()
     a, b = (left, right) if start is None else (start[left], start[right])
@@ -54,7 +57,8 @@ def link(
     np.bitwise_or.at(sources, cluster[bound], np.uint64(1) << sides[bound].astype(np.uint64))
     merges = np.empty((2, len(sides)), np.float32)
     ends = np.stack([a[inside], b[inside]], axis=1)
-    count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, ends,
+    held, admitted = marks_of_groups(cluster, np.empty((len(sides), 0), np.int32) if marks is None else marks)
+    count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, held, admitted, ends,
                    score[inside].astype(np.float64), threshold, leniency, quorum, merges)  # fmt: skip
     return Linkage(cluster, merges[0, :count], merges[1, :count])
 
@@ -72,6 +76,8 @@ def _merge(
     parent: Ints,
     size: Ints,
     sources: Hashes,
+    marks: Ints,
+    admitted: Ints,
     ends: Ints,
     total: Floats,
     threshold: float,
@@ -88,7 +94,7 @@ def _merge(
     pairs, following = np.ones(edge_count, np.int32), np.empty(edge_count, np.int32)
     head, seen = np.full(record_count, -1, np.int32), np.full(record_count, -1, np.int32)
     best, best_score = np.full(record_count, -1, np.int32), np.zeros(record_count, np.float64)
-    vetoed = np.zeros(record_count, np.bool_)
+    vetoed, marked = np.zeros(record_count, np.bool_), marks.shape[1] > 0
     while True:
         kept = 0
         for edge in range(edge_count):
@@ -118,7 +124,7 @@ def _merge(
                 seen[b] = -1
                 if total[edge] == -np.inf:
                     vetoed[a] = vetoed[b] = True
-                if pairs[edge] and not sources[a] & sources[b]:
+                if pairs[edge] and not sources[a] & sources[b] and not (marked and _clash(marks, admitted, a, b)):
                     mean = total[edge] / max(pairs[edge], min(np.int64(size[a]) * size[b], quorum))
                     # Ties go by a hash of the pair: by record number, equal scores would merge one pair per round.
                     mean -= (np.int64(a) * 40503 + np.int64(b) * 2654435761) % 1048573 * 1e-15
@@ -137,16 +143,37 @@ def _merge(
             joins_hub = best[small] == large and size[small] < HUB <= size[large] and not vetoed[small]
             mutual = best[a] == b and best[b] == a
             a, b = _root(parent, a), _root(parent, b)
-            if (mutual or joins_hub) and not sources[a] & sources[b]:
+            if (mutual or joins_hub) and not sources[a] & sources[b] and not (marked and _clash(marks, admitted, a, b)):
                 merges[0, merge_count], merges[1, merge_count] = best_score[small], np.float64(size[a]) * size[b]
                 merge_count += 1
                 parent[max(a, b)] = min(a, b)
                 size[min(a, b)], sources[min(a, b)] = size[a] + size[b], sources[a] | sources[b]
+                for column in range(marks.shape[1]):
+                    low, high = min(marks[a, column], marks[b, column]), max(marks[a, column], marks[b, column])
+                    marks[min(a, b), column] = low if low < FREE else high
         if merge_count == before:
             break
     for record in range(record_count):
         parent[record] = parent[parent[record]]
     return merge_count
+
+
+@kernel
+def _clash(marks: Ints, admitted: Ints, a: int, b: int) -> bool:
+    """`marks` and `admitted` are what `marks_of_groups` gives."""
+    for column in range(marks.shape[1]):
+        low, high = min(marks[a, column], marks[b, column]), max(marks[a, column], marks[b, column])
+        if low == high or low == FREE or high == FREE:  # noqa: SIM109
+            continue
+        if low > FREE or high < FREE:
+            return True
+        key, first, last = -np.int64(low) << 32 | high, 0, len(admitted) - 1
+        while first < last:  # np.searchsorted would add to every first run's compiling
+            middle = (first + last) // 2
+            first, last = (middle + 1, last) if admitted[middle] < key else (first, middle)
+        if admitted[first] != key:
+            return True
+    return False
 
 
 @kernel

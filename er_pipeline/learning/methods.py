@@ -12,7 +12,8 @@ from er_pipeline.learning.pairwise_session import PairwiseSession
 from er_pipeline.learning.scoring import score_edges
 from er_pipeline.learning.session import Session
 from er_pipeline.learning.tables import Model
-from er_pipeline.settings.model import ClusteringSettings, Settings
+from er_pipeline.settings.clustering import ClusteringSettings
+from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 
 
@@ -24,7 +25,7 @@ def group(
     scores: PairScores, model: Model | KlshModel, table: Standardized, judged: Judged, settings: ClusteringSettings
 ) -> Clusters:
     if isinstance(model, KlshModel):
-        return group_klsh(scores, model, table, judged)
+        return group_klsh(scores, model, table, judged, settings)
     return group_records(scores, model, table, judged, settings)
 
 

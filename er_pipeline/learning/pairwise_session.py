@@ -31,10 +31,11 @@ class PairwiseSession(Session[Model]):
         model, self.correction = teach(self.scorer, self.judged, *nearby, self.settings.model)
         logit, self.uncertainty = taught_logit(model, self.pool.features, prior)
         self.probability = final_probability(sides, self.left, self.right, logit, self.local)
-        return self._link(self.settings.clustering.threshold or model.threshold)
+        return self._link(self.settings.clustering.threshold(model.threshold))
 
     def _link(self, threshold: float) -> Ints:
-        return link_judged(self.sides[self.records], self.left, self.right, self.probability, threshold, self.local)
+        edges = self.left, self.right, self.probability
+        return link_judged(self.sides[self.records], *edges, threshold, self.local, rules=self.rules)
 
     def _choose(self, count: int, closed: Bools, rng: np.random.Generator) -> dict[int, str]:
         if alias := self.settings.model.alias:

@@ -12,6 +12,7 @@ from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.binding import implied
 from er_pipeline.clustering.confidence import confidence_of
 from er_pipeline.clustering.growing import among, pair_keys
+from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import Clusters, Judged, PairScores
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.learning.pool import Pool, worth_holding
@@ -23,7 +24,7 @@ from er_pipeline.standardizing.tables import Standardized
 class Session[M = Any](ABC):
     """`cluster` and `confidence` cover all records. Outside the pool they stay as the last run left them.
 
-    `left`, `right` and `local`, the judgements, number records by their position in `records`, the pool's.
+    `left`, `right`, `rules` and `local`, the judgements, number records by their position in `records`, the pool's.
     """
 
     probability: Floats  # of the pool's pairs
@@ -34,7 +35,7 @@ class Session[M = Any](ABC):
         self.settings, self.model, self.pairs, self.comparer = settings, model, scores.pairs, Comparer(table)
         self.cluster, self.confidence = clusters.records.cluster.copy(), clusters.records.confidence.copy()
         self.sides, self.blas = sides_of(table), ThreadpoolController()
-        self.pool = Pool.empty(self.comparer)
+        self.pool, self._all_rules = Pool.empty(self.comparer), Rules.of(table, settings.clustering)
         self._hold(worth_holding(self.pairs, self.cluster, settings.model.seed))
         self.update(judged)
 
@@ -45,13 +46,14 @@ class Session[M = Any](ABC):
         self.local = Judged(self.place[judged.left], self.place[judged.right], judged.verdict)
         with self.blas.limit(limits=1):
             cluster = self._regroup()
+        self.probability = self.rules.overruled(cluster, self.left, self.right, self.probability)
         moved = records_moved(self.place[self.cluster[self.records]], cluster)
         self.cluster[self.records] = self.records[cluster]
         self.confidence[self.records] = confidence_of(cluster, self.left, self.right, self.probability, self.local)
         return moved
 
     def questions(self, count: int) -> list[Question]:
-        """The best first. None is implied by the judgements, or among them."""
+        """The best first. None is implied by the judgements, among them, or settled by one of the user's rules."""
         closed, rng = (
             self._closed(self.left, self.right),
             np.random.default_rng([self.settings.model.seed, len(self.judged)]),
@@ -83,13 +85,16 @@ class Session[M = Any](ABC):
 
     def _closed(self, left: Ints, right: Ints) -> Bools:
         together, apart = implied(self.local, len(self.records), left, right)
-        return together | apart | among(pair_keys(left, right), np.sort(pair_keys(self.local.left, self.local.right)))
+        asked = among(pair_keys(left, right), np.sort(pair_keys(self.local.left, self.local.right)))
+        ruled = np.hstack([self.rules.clashing(left, right), self.rules.identical(left, right)]).any(axis=1)
+        closed: Bools = together | apart | asked | ruled
+        return closed
 
     def _hold(self, records: Ints) -> None:
         pool = self.pool.including(records, self.cluster, self.pairs, self.comparer)
         if pool is not self.pool:
             self.pool, self.records = pool, np.flatnonzero(pool.held).astype(np.int32)
-            self.place = np.cumsum(pool.held, dtype=np.int32) - 1
+            self.place, self.rules = np.cumsum(pool.held, dtype=np.int32) - 1, self._all_rules.take(self.records)
             self.left, self.right = self.place[self.pairs.left[pool.rows]], self.place[self.pairs.right[pool.rows]]
 
 

@@ -25,8 +25,9 @@ from er_pipeline.metrics.truth import read_truth, truth_path
 from er_pipeline.orchestration.stages import Making, Pipeline
 from er_pipeline.reporting.tables import QualityReport
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
+from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.fields import FieldSettings
-from er_pipeline.settings.model import ClusteringSettings, ModelSettings, OutputSettings, Settings, SourceSettings
+from er_pipeline.settings.model import ModelSettings, OutputSettings, Settings, SourceSettings
 from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.standardizing.tables import Standardized
 from er_pipeline.storage.judgements import last_write
@@ -253,7 +254,7 @@ def quality_report(
         pair_scores.pairs,
         clusters.records,
         labels.judged,
-        clustering.threshold or optimized_weights.threshold,
+        clustering.threshold(optimized_weights.threshold),
         results.run.ids_only,
     )
     return build_report(run, optimized_weights, results.run, model)

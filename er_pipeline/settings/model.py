@@ -6,6 +6,7 @@ from pydantic import Field
 
 from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
+from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.klsh import KlshSettings
 from er_pipeline.settings.review import ReviewSettings
@@ -42,11 +43,6 @@ class ModelSettings(Section):
     @property
     def has_trees(self) -> bool:
         return self.method == "pairwise" and self.alias is not None and self.alias.classifier == "tree"
-
-
-class ClusteringSettings(Section):
-    threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
-    """Two groups merge while the mean match probability between them is above this. Higher merges less."""
 
 
 class OutputSettings(Section):

@@ -43,6 +43,8 @@ def _value(key: Key) -> str:
     if key.section:
         return "list of such tables" if key.is_list else "such a table"
     value = ", ".join(f"`{toml_value(choice)}`" for choice in key.choices) or key.kind
+    if key.choices and key.kind:
+        value += f" or a {key.kind}"
     return f"list of {value}" if key.is_list else f"table of {value}" if key.by_name else value
 
 

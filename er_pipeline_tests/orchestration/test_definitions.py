@@ -6,8 +6,8 @@ from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.history import active_run_file
 from er_pipeline.orchestration.instance import open_instance
 from er_pipeline.orchestration.running import run_job
+from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.file import load_settings, update_settings
-from er_pipeline.settings.model import ClusteringSettings
 
 GRAPH = {
     "raw_records": "",
@@ -43,7 +43,7 @@ def test_the_asset_graph(tmp_path):
 def test_skipped_assets_still_report_their_version_rows_and_preview(project):
     before = latest(project)
     settings = load_settings(project.folder)
-    update_settings(project.folder, settings.model_copy(update={"clustering": ClusteringSettings(threshold=0.9)}))
+    update_settings(project.folder, settings.model_copy(update={"clustering": ClusteringSettings(lean=0.9)}))
     assert project.status()["assets"]["clusters"]["reason"] == "[clustering] in er.toml changed"
     rebuilt = project.refresh()["built"]
 

@@ -13,7 +13,8 @@ from er_pipeline.orchestration.code_version import code_version
 from er_pipeline.orchestration.previews import preview
 from er_pipeline.orchestration.stages import Pipeline
 from er_pipeline.orchestration.workbench import Workbench
-from er_pipeline.settings.model import ClusteringSettings, OutputSettings, Settings, SourceSettings
+from er_pipeline.settings.clustering import ClusteringSettings
+from er_pipeline.settings.model import OutputSettings, Settings, SourceSettings
 from er_pipeline.storage.assets import asset_path, load_asset
 from er_pipeline.storage.tables import Table
 
@@ -37,7 +38,7 @@ TOY = Pipeline()
 
 @TOY.asset("")
 def first(clustering) -> Value:
-    return value(round(clustering.threshold * 10))
+    return value(round(clustering.lean * 10))
 
 
 @TOY.asset("", name="second", when=lambda settings: not settings.output.ids_only)
@@ -59,7 +60,7 @@ def bench(folder, threshold=0.1, ids_only=False):
     settings = Settings(
         sources={"a": SourceSettings(path="a.csv")},
         fields={},
-        clustering=ClusteringSettings(threshold=threshold),
+        clustering=ClusteringSettings(lean=threshold),
         output=OutputSettings(ids_only=ids_only),
     )
     return closing(Workbench(TOY, settings, folder, {}))

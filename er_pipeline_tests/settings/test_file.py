@@ -108,7 +108,7 @@ def test_a_file_saved_on_windows_loads(tmp_path):
         ("path", "pth", 'line 3: sources.crm.pth is not a setting. Did you mean "path"?'),
         ('"person_name"', '"persn"', 'line 7: fields.name.type = "persn" is not known. Did you mean "person_name"?'),
         ("[fields]", "[feilds]", 'line 6: feilds is not a setting. Did you mean "fields"?'),
-        ("reference = false", "threshold = 0.4", "It belongs under [clustering]."),
+        ("reference = false", "lean = 0.4", "It belongs under [clustering]."),
         ("false", '"maybe"', 'line 4: sources.crm.reference = "maybe" should be true or false.'),
         ('{ type = "person_name" }', '"phone"', "should be a table of settings, such as { type = ... }."),
         ('type = "person_name"', "", "line 7: fields.name.type is missing."),
@@ -117,7 +117,7 @@ def test_a_file_saved_on_windows_loads(tmp_path):
         ("'crm.csv'", r'"C:\data\crm.csv"', "forward slashes"),
         ("'crm.csv'", "“crm.csv”", "straight quotes"),
         ("# Mine.", "format = 99\nnovelty = 1", "Upgrade er-pipeline."),
-        ("# Mine.", "[clustering]\nthreshold = 30", "line 2: clustering.threshold = 30 should be less than 1."),
+        ("# Mine.", "[clustering]\nlean = 30", "line 2: clustering.lean: 30 is not a probability above 0 and below 1"),
         (
             "# Mine.",
             '[[blocking.rules]]\nrule = "exact"\nfields = ["a"]\n'

@@ -1,6 +1,7 @@
 """From distances to clusters: bounded components, k-means, a choice of k, and the rules that bind the result."""
 
 from collections.abc import Callable
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from er_pipeline.clustering.binding import FIRM, implied, link_judged
 from er_pipeline.clustering.choosing_k import CHOOSERS
 from er_pipeline.clustering.cuts import UNKNOWN, Curves, Layout, curves_of, seeded_cuts, ward_cuts
 from er_pipeline.clustering.linkage import link
+from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import Judged
 from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.logistic import logit_of, sigmoid
@@ -77,17 +79,20 @@ def group(
     truth: Ints,
     judged: Judged,
     cosine_of: Callable[[Ints], Floats],
+    rules: Rules,
+    threshold: float,
 ) -> Ints:
     """The lowest record of each record's cluster. `cosine_of` takes positions among the pairs."""
+    logit = logit - log(threshold / (1 - threshold))  # the user's lean moves every pair nearer or further alike
     cluster = cut_scored(model, left, right, logit, truth, judged, len(sides)).cluster
     inside = np.flatnonzero(cluster[left] == cluster[right])
     if (least := model.settings.min_cosine) is not None:
         similarity = ((1 + cosine_of(inside)) / 2).astype(np.float32)
         cluster = link(sides, left[inside], right[inside], similarity, (1 + least) / 2).cluster
         inside = np.flatnonzero(cluster[left] == cluster[right])
-    # Linkage rebuilds these clusters, closest first, except where a judgement or a duplicate-free source forbids it.
+    # Linkage rebuilds these clusters, closest first, except where a judgement, a rule or a source forbids it.
     score = (FIRM + 0.05 + 0.2 * sigmoid(logit[inside] / 4)).astype(np.float32)
-    return link_judged(sides, left[inside], right[inside], score, 0.5, judged)
+    return link_judged(sides, left[inside], right[inside], score, 0.5, judged, rules=rules)
 
 
 def contested(sides: Ints, logit: Floats, probability: Floats) -> Floats:

@@ -36,7 +36,8 @@ class KlshSession(Session[KlshModel]):
             return terms.take(pairs).cosine(model.weights.weight)
 
         logit, truth = grouping.contested(sides, logit, self.probability), truth[self.records] if len(truth) else truth
-        return grouping.group(model, sides, self.left, self.right, logit, truth, self.local, cosine_of)
+        knowledge = self.rules, self.settings.clustering.threshold(model.threshold)
+        return grouping.group(model, sides, self.left, self.right, logit, truth, self.local, cosine_of, *knowledge)
 
     def _choose(self, count: int, closed: Bools, rng: np.random.Generator) -> dict[int, str]:
         open_ = np.flatnonzero(~closed)

@@ -10,6 +10,7 @@ from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.confidence import confidence_of
 from er_pipeline.clustering.cuts import Layout
 from er_pipeline.clustering.growing import among, pair_keys
+from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import SAME, Clusters, Judged, PairScores, Placements, ScoredPairs
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.comparing.tables import PairFeatures
@@ -20,6 +21,7 @@ from er_pipeline.learning.klsh.tables import KlshModel, Truth
 from er_pipeline.learning.klsh.weights import first_model, taught
 from er_pipeline.learning.scoring import final_probability
 from er_pipeline.learning.teaching import lessons_from
+from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.klsh import KlshSettings
 from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
@@ -71,8 +73,11 @@ def score_klsh(model: KlshModel, features: PairFeatures, table: Standardized) ->
     return PairScores(ScoredPairs(left, right, final_probability(sides, left, right, logit, model.judged), logit))
 
 
-def group_klsh(scores: PairScores, model: KlshModel, table: Standardized, judged: Judged) -> Clusters:
+def group_klsh(
+    scores: PairScores, model: KlshModel, table: Standardized, judged: Judged, settings: ClusteringSettings
+) -> Clusters:
     left, right, probability = scores.pairs.left, scores.pairs.right, scores.pairs.probability
+    rules, threshold = Rules.of(table, settings), settings.threshold(model.threshold)
 
     def cosine_of(pairs: Ints) -> Floats:
         space = space_of(Comparer(table), model.settings, left, right)
@@ -82,5 +87,8 @@ def group_klsh(scores: PairScores, model: KlshModel, table: Standardized, judged
     with threadpool_limits(1):
         sides, logit = sides_of(table), scores.pairs.prior
         logit = grouping.contested(sides, logit, probability)
-        cluster = grouping.group(model, sides, left, right, logit, model.truth.entity, judged, cosine_of)
+        cluster = grouping.group(
+            model, sides, left, right, logit, model.truth.entity, judged, cosine_of, rules, threshold
+        )
+    probability = rules.overruled(cluster, left, right, probability)
     return Clusters(Placements(cluster, confidence_of(cluster, left, right, probability, judged)))
