@@ -77,6 +77,13 @@ class Project:
         with self.up_to_date() as (settings, _):
             return evaluate(settings, self.folder, path, by_component=by_component)
 
+    def explain(self, record: str | int, other: str | int | None = None) -> Summary:
+        """Why two records, each an `ID` or `SOURCE:ID`, are one entity or not; or what holds one's entity together."""
+        from er_pipeline.api.explanation import explain
+
+        with self.up_to_date() as (settings, _):
+            return explain(settings, self.folder, [str(name) for name in (record, other) if name is not None])
+
     def report(self, out: File, *, truth: File | None = None) -> Summary:
         """Write the quality report as one HTML page. With a `truth` file it also gives the accuracy."""
         from er_pipeline.api.report import check_page, write_report

@@ -49,6 +49,10 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--truth", metavar="FILE", required=True, help="columns id, entity and maybe source")
     evaluate.add_argument("--by-component", action="store_true", help="also give figures for each component")
 
+    explain = command("explain", "say why two records are or are not one entity, or what holds one's entity together")
+    explain.add_argument("record", metavar="A", help="a record's ID, or SOURCE:ID")
+    explain.add_argument("other", metavar="B", nargs="?", help="another")
+
     report = command("report", "write one page on the quality of the results, which opens offline")
     report.add_argument("--out", metavar="PATH", required=True, help="an .html file")
     report.add_argument("--truth", metavar="FILE", help="also measure accuracy; columns id, entity and maybe source")

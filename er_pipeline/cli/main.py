@@ -62,5 +62,5 @@ def _report(command: str, summary: dict[str, Any], *, as_json: bool) -> None:
         print(json.dumps(summary), flush=True)
     else:
         # The answer to a question can be piped; the rest are messages.
-        stream = sys.stdout if command in ("status", "evaluate", "simulate", "tune") else sys.stderr
+        stream = sys.stdout if command in ("status", "evaluate", "explain", "simulate", "tune") else sys.stderr
         print("\n".join(WORDINGS[command](summary)), file=stream, flush=True)

@@ -2,16 +2,16 @@
 
 import os
 import shlex
-import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from er_pipeline.cli.explaining import explain_lines
+from er_pipeline.cli.lines import aligned, clipped, counted, plain, wrapped
 from er_pipeline.cli.tuning import tune_lines
 
 type Summary = dict[str, Any]
 
-WIDTH = 110
 SHOWN_COMPONENTS = 20
 
 
@@ -24,7 +24,7 @@ def _run(summary: Summary) -> Iterator[str]:
     if not summary["built"]:
         yield f"Nothing has changed since run {summary['run']}."
     yield from _columns(summary)
-    counts = f"{_count(summary['records'], 'record')} in, {_count(summary['entities'], 'entity', 'entities')} out."
+    counts = f"{counted(summary['records'], 'record')} in, {counted(summary['entities'], 'entity', 'entities')} out."
     if several := summary["entities_with_duplicates"]:
         yield f"{counts} Entities with several records: {several:,}; the largest has {summary['largest_entity']:,}."
         yield "Some of the merges:"
@@ -36,12 +36,12 @@ def _run(summary: Summary) -> Iterator[str]:
             name = f"{record['source']}:" * (len(summary["sources"]) > 1) + record["record_id"]
             # A column with the name of one of ours is published with a suffix.
             cells = (record.get(f"{column}_input", record.get(column)) for column in summary["used"])
-            yield _clipped(f"    {name}  {' | '.join(filter(None, cells))}".rstrip())
+            yield clipped(f"    {name}  {' | '.join(filter(None, cells))}".rstrip())
     if any(summary["labels"].values()):
         yield from _labels(summary)
     yield from _rules(summary)
     for advice in summary["advice"]:
-        yield from _wrapped(f"Note: {advice}")
+        yield from wrapped(f"Note: {advice}")
     yield f"Wrote {summary['out']}." if summary["out"] else f"Results: {_shown(summary['project'], 'results.duckdb')}"
     yield f"Next: `er review{_project(summary)}` asks about the doubtful pairs, and learns from your answers."
     if not summary["out"]:
@@ -58,9 +58,9 @@ def _status(summary: Summary) -> Iterator[str]:
         [name, asset["state"], "" if asset["rows"] is None else f"{asset['rows']:,}", asset["reason"] or ""]
         for name, asset in summary["assets"].items()
     ]
-    yield from _aligned([["asset", "state", "rows", ""], *rows], "<<><")
+    yield from aligned([["asset", "state", "rows", ""], *rows], "<<><")
     if summary["run"]:
-        counts = f"{_count(summary['records'], 'record')}, {_count(summary['entities'], 'entity', 'entities')}"
+        counts = f"{counted(summary['records'], 'record')}, {counted(summary['entities'], 'entity', 'entities')}"
         yield f"Published: run {summary['run']} at {summary['published_at']}, {counts}."
     else:
         yield "Nothing has been published yet."
@@ -75,15 +75,16 @@ def _evaluate(summary: Summary) -> Iterator[str]:
         return [f"{of[prefix + name]:.4f}" for name in ("precision", "recall", "f1")]
 
     header = ["precision", "recall", "F1"]
-    yield f"The truth covers {_count(summary['records'], 'record')}, with {_count(summary['true_pairs'], 'true pair')}."
-    yield from _aligned([["", *header], ["pairwise", *figures(summary)], ["B-cubed", *figures(summary, "b3_")]], "<>>>")
+    covered, true_pairs = counted(summary["records"], "record"), counted(summary["true_pairs"], "true pair")
+    yield f"The truth covers {covered}, with {true_pairs}."
+    yield from aligned([["", *header], ["pairwise", *figures(summary)], ["B-cubed", *figures(summary, "b3_")]], "<>>>")
     fates = summary["true_pairs_by_fate"]
     yield "True pairs (blocking and pruning are told apart on a sample):" if fates["estimated"] else "True pairs:"
-    yield from _aligned([[f"{fates[key]:,}", fate] for key, fate in FATES.items()], "><")
+    yield from aligned([[f"{fates[key]:,}", fate] for key, fate in FATES.items()], "><")
     yield f"False pairs: {summary['found_pairs'] - summary['correct_pairs']:,}"
     if parts := summary.get("components"):
         rows = [[part["first_record_id"], f"{part['records']:,}", *figures(part)] for part in parts[:SHOWN_COMPONENTS]]
-        yield from _aligned([["component of", "records", *header], *rows], "<>>>>")
+        yield from aligned([["component of", "records", *header], *rows], "<>>>>")
         if len(parts) > len(rows):
             yield f"  and {len(parts) - len(rows):,} more, which --json lists"
         precision, recall, f1 = (sum(part[key] for part in parts) / len(parts) for key in ("precision", "recall", "f1"))
@@ -91,7 +92,7 @@ def _evaluate(summary: Summary) -> Iterator[str]:
 
 
 def _export(summary: Summary) -> Iterator[str]:
-    yield f"Wrote {_count(summary['rows'], 'row')} to {summary['out']}."
+    yield f"Wrote {counted(summary['rows'], 'row')} to {summary['out']}."
 
 
 def _report(summary: Summary) -> Iterator[str]:
@@ -116,7 +117,7 @@ def _simulate(summary: Summary) -> Iterator[str]:
     yield f"Strategy {summary['strategy']}, seed {summary['seed']}{slips}"
     columns = {"precision": "precision", "recall": "recall", "f1": "F1", "f1_unjudged": "F1 without judged pairs"}
     rows = [[f"{point['labels']:,}", *(f"{point[name]:.4f}" for name in columns)] for point in summary["curve"]]
-    yield from _aligned([["labels", *columns.values()], *rows], ">>>>>")
+    yield from aligned([["labels", *columns.values()], *rows], ">>>>>")
     yield from _rules(summary)
     if summary["out"]:
         yield f"Wrote {summary['out']}."
@@ -131,6 +132,7 @@ WORDINGS: dict[str, Callable[[Summary], Iterator[str]]] = {
     "run": _run,
     "status": _status,
     "evaluate": _evaluate,
+    "explain": explain_lines,
     "report": _report,
     "export": _export,
     "label": _label,
@@ -152,14 +154,14 @@ def _labels(summary: Summary) -> Iterator[str]:
 def _rules(summary: Summary) -> Iterator[str]:
     if summary["rules"]:
         yield "The learned rules:"
-        yield from (_plain(f"  {line}") for line in summary["rules"].splitlines())
+        yield from (plain(f"  {line}") for line in summary["rules"].splitlines())
 
 
 def _columns(summary: Summary) -> Iterator[str]:
     used = (f"{name} ({kind.replace('_', ' ')})" for name, kind in summary["used"].items())
-    yield from _wrapped(f"Columns used: {', '.join(used)}")
+    yield from wrapped(f"Columns used: {', '.join(used)}")
     if summary["ignored"]:
-        yield from _wrapped(f"Columns ignored: {', '.join(summary['ignored'])}")
+        yield from wrapped(f"Columns ignored: {', '.join(summary['ignored'])}")
 
 
 def _project(summary: Summary) -> str:
@@ -171,27 +173,3 @@ def _project(summary: Summary) -> str:
 def _shown(*parts: str) -> str:
     path = Path(*parts)
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def _count(number: int, one: str, several: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else several or one + 's'}"
-
-
-def _plain(text: str) -> str:
-    """A cell's line breaks and escape codes must not reach the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _clipped(line: str) -> str:
-    return _plain(line if len(line) <= WIDTH else line[: WIDTH - 1] + "…")
-
-
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(_plain(text), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
-
-
-def _aligned(rows: Sequence[Sequence[str]], sides: str) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True))
-        yield _plain(f"  {'  '.join(cells)}").rstrip()

@@ -248,13 +248,13 @@ def quality_report(
         making.folder,
         raw_records,
         standardized_features,
-        blocks,
-        cooccurrence_graph,
-        pruned_components,
         pair_scores.pairs,
         clusters.records,
         labels.judged,
         clustering.threshold(optimized_weights.threshold),
         results.run.ids_only,
+        blocks,
+        cooccurrence_graph,
+        pruned_components,
     )
     return build_report(run, optimized_weights, results.run, model)

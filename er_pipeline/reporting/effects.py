@@ -57,17 +57,17 @@ def field_effects(model: Model, table: Standardized, pairs: ScoredPairs) -> Floa
         own = np.where(own != MISSING, own, np.where(partner != MISSING, partner, spare))
         other = np.where(other == own, field.start + (own - field.start + 1) % len(holders), other)
         codes[:, column] = np.concatenate([own, np.full(count, MISSING), own, other])
-        missing, equal, unrelated = _logits(model, real, rows, codes).reshape(3, count)
+        missing, equal, unrelated = edited_logits(model, real, rows, codes, count).reshape(3, count)
         effects[column] = (equal - missing).mean(), (unrelated - missing).mean() if len(holders) > 1 else np.nan
     return effects
 
 
-def _logits(model: Model, real: Comparer, rows: Ints, codes: Ints) -> Floats:
-    """The first quarter of the records against each of the other three."""
-    records, count = real.table.records, len(rows) // 4
+def edited_logits(model: Model, real: Comparer, rows: Ints, codes: Ints, count: int) -> Floats:
+    """The records `rows` with these `codes`: the first `count` against each further `count`."""
+    records = real.table.records
     edited = replace(real.table, records=Encoded(codes, records.source[rows], records.draw[rows]))
     numbers = np.arange(len(rows), dtype=np.int32)
-    features, prior = Scorer(model, Edited(edited, real)).examine(np.tile(numbers[:count], 3), numbers[count:])
+    features, prior = Scorer(model, Edited(edited, real)).examine(numbers[count:] % count, numbers[count:])
     return taught_logit(model, features, prior)[0]
 
 

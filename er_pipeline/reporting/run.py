@@ -15,13 +15,12 @@ from er_pipeline.standardizing.tables import Standardized
 
 
 @dataclass(frozen=True)
-class Run:
+class Outcome:
+    """All but the blocking, which is slow to load."""
+
     folder: Path
     raw: RawRecords
     table: Standardized
-    blocks: Blocks
-    graph: Graph
-    components: Components
     pairs: ScoredPairs
     placements: Placements
     judged: Judged
@@ -70,3 +69,10 @@ class Run:
         chosen = np.zeros(len(self.cluster), np.bool_)
         chosen[records] = True
         return np.flatnonzero(chosen[left] | chosen[right])
+
+
+@dataclass(frozen=True)
+class Run(Outcome):
+    blocks: Blocks
+    graph: Graph
+    components: Components
