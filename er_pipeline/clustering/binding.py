@@ -5,15 +5,13 @@ import numpy as np
 from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.blocking.pruning import connected
 from er_pipeline.clustering.growing import among, pair_keys
-from er_pipeline.clustering.linkage import link
+from er_pipeline.clustering.linkage import link, unite
 from er_pipeline.clustering.marks import newly_mixed
 from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
 
 # Records that hold together this firmly follow a judged or identified record into its new entity.
 FIRM = 0.7
-# The score of an edge between equal identifiers, before the pair's own is added.
-TIE = 1
 
 
 def link_judged(
@@ -24,13 +22,13 @@ def link_judged(
     The `rules` hold wherever no judgement says otherwise.
     """
     same, different, rules = judged.saying(SAME), judged.saying(DIFFERENT), rules or Rules.none(len(sides))
-    edges, marks = _with_vetoes(left, right, score, different), rules.marks
+    vetoes, marks = np.full(len(different), -np.inf, score.dtype), rules.marks
+    edges = np.append(left, different.left), np.append(right, different.right), np.append(score, vetoes)
     if not len(same) and not rules.identifying:
         return link(sides, *edges, threshold, lenient=True, marks=marks).cluster
     records, bound = np.arange(len(sides), dtype=np.int32), connected(len(sides), same.left, same.right)
     if rules.identifying:
-        ties = _with_vetoes(*_ties(rules, left, right, score), different)
-        bound = link(sides, *ties, TIE / 2, quorum=1, start=bound, marks=marks).cluster
+        bound = unite(sides, bound, _ties(rules, left, right, score), different, marks)
     firm = link(sides, *edges, max(FIRM, threshold), marks=marks).cluster
     joined = connected(len(sides), np.tile(records, 2), np.concatenate([firm, bound]))
     # Where whole groups cannot follow, only the bound records are joined, and the others choose again.
@@ -39,16 +37,11 @@ def link_judged(
     return link(sides, *edges, threshold, start=start, lenient=True, marks=marks).cluster
 
 
-def _with_vetoes(left: Ints, right: Ints, score: Floats, different: Judged) -> tuple[Ints, Ints, Floats]:
-    vetoes = np.full(len(different), -np.inf, score.dtype)
-    return np.append(left, different.left), np.append(right, different.right), np.append(score, vetoes)
-
-
-def _ties(rules: Rules, left: Ints, right: Ints, score: Floats) -> tuple[Ints, Ints, Floats]:
-    """Edges between equal identifiers. Where not all holders can be one entity, the scores say who goes with whom."""
-    (one, other), scored = rules.ties(), rules.identical(left, right).any(axis=1)
-    strength = TIE + np.append(np.zeros(len(one), score.dtype), score[scored])
-    return np.append(one, left[scored]), np.append(other, right[scored]), strength
+def _ties(rules: Rules, left: Ints, right: Ints, score: Floats) -> Ints:
+    """[pairs, 2] with equal identifiers. The best scored come first, for where not all holders can be one entity."""
+    scored = np.flatnonzero(rules.identical(left, right).any(axis=1))
+    scored = scored[np.argsort(-score[scored], stable=True)]
+    return np.concatenate([np.column_stack([left[scored], right[scored]]), np.column_stack(rules.ties())])
 
 
 def breaks_a_rule(cluster: Ints, sides: Ints, different: Judged) -> Bools:

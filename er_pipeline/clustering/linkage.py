@@ -8,6 +8,7 @@ import numpy as np
 from er_pipeline.arrays import Floats, Hashes, Ints
 from er_pipeline.blocking.pruning import connected
 from er_pipeline.clustering.marks import FREE, marks_of_groups
+from er_pipeline.clustering.tables import Judged
 from er_pipeline.kernels import kernel
 
 # Between two groups, at least this many pairs count (or all, if there are fewer), the unscored ones as 0. One lucky
@@ -52,15 +53,31 @@ def link(
     # No mean exceeds its largest term, so groups can form only along strong edges.
     component = connected(len(sides), a[strong], b[strong])
     inside = component[a] == component[b]
-    sources = np.zeros(len(sides), np.uint64)
-    bound = np.flatnonzero(sides >= 0)
-    np.bitwise_or.at(sources, cluster[bound], np.uint64(1) << sides[bound].astype(np.uint64))
+    sources = _sources(sides, cluster)
     merges = np.empty((2, len(sides)), np.float32)
     ends = np.stack([a[inside], b[inside]], axis=1)
     held, admitted = marks_of_groups(cluster, np.empty((len(sides), 0), np.int32) if marks is None else marks)
     count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, held, admitted, ends,
                    score[inside].astype(np.float64), threshold, leniency, quorum, merges)  # fmt: skip
     return Linkage(cluster, merges[0, :count], merges[1, :count])
+
+
+def unite(sides: Ints, start: Ints, ends: Ints, different: Judged, marks: Ints) -> Ints:
+    """Join the groups `start` along each row of `ends` in turn, unless a side, a judgement or a mark forbids it.
+
+    One pass, where `link` would take ever more rounds to build one very large group.
+    """
+    cluster, vetoes = start.copy(), np.column_stack([different.left, different.right]).ravel()
+    _unite(cluster, _sources(sides, start), *marks_of_groups(start, marks), ends, vetoes)
+    return cluster
+
+
+def _sources(sides: Ints, cluster: Ints) -> Hashes:
+    """Per group, a bit for each side that it holds."""
+    sources = np.zeros(len(sides), np.uint64)
+    bound = np.flatnonzero(sides >= 0)
+    np.bitwise_or.at(sources, cluster[bound], np.uint64(1) << sides[bound].astype(np.uint64))
+    return sources
 
 
 def needed[N: (int, Ints)](threshold: float, leniency: float, smaller: N, larger: N) -> Any:
@@ -148,14 +165,48 @@ def _merge(
                 merge_count += 1
                 parent[max(a, b)] = min(a, b)
                 size[min(a, b)], sources[min(a, b)] = size[a] + size[b], sources[a] | sources[b]
-                for column in range(marks.shape[1]):
-                    low, high = min(marks[a, column], marks[b, column]), max(marks[a, column], marks[b, column])
-                    marks[min(a, b), column] = low if low < FREE else high
+                _pool_marks(marks, a, b)
         if merge_count == before:
             break
     for record in range(record_count):
         parent[record] = parent[parent[record]]
     return merge_count
+
+
+@kernel
+def _unite(parent: Ints, sources: Hashes, marks: Ints, admitted: Ints, ends: Ints, vetoes: Ints) -> None:
+    """`vetoes[i]` and `vetoes[i ^ 1]` stay apart. A group's `count` entries form a ring from `head` by `following`."""
+    head, count = np.full(len(parent), -1, np.int32), np.zeros(len(parent), np.int32)
+    following = np.empty(len(vetoes), np.int32)
+    for entry in range(len(vetoes)):
+        group, following[entry] = parent[vetoes[entry]], entry
+        if count[group]:
+            following[entry], following[head[group]] = following[head[group]], entry
+        head[group], count[group] = entry, count[group] + 1
+    for edge in range(len(ends)):
+        a, b = _root(parent, ends[edge, 0]), _root(parent, ends[edge, 1])
+        if a == b or sources[a] & sources[b] or _clash(marks, admitted, a, b):
+            continue
+        few, many = (a, b) if count[a] < count[b] else (b, a)
+        entry, unchecked = head[few], count[few]
+        while unchecked and _root(parent, vetoes[entry ^ 1]) != many:
+            entry, unchecked = following[entry], unchecked - 1
+        if unchecked:
+            continue
+        if count[few]:
+            following[head[a]], following[head[b]] = following[head[b]], following[head[a]]
+        parent[max(a, b)], root = min(a, b), min(a, b)
+        head[root], count[root], sources[root] = head[many], count[a] + count[b], sources[a] | sources[b]
+        _pool_marks(marks, a, b)
+    for record in range(len(parent)):
+        parent[record] = parent[parent[record]]
+
+
+@kernel
+def _pool_marks(marks: Ints, a: int, b: int) -> None:
+    for column in range(marks.shape[1]):
+        low, high = min(marks[a, column], marks[b, column]), max(marks[a, column], marks[b, column])
+        marks[min(a, b), column] = low if low < FREE else high
 
 
 @kernel
@@ -179,5 +230,6 @@ def _clash(marks: Ints, admitted: Ints, a: int, b: int) -> bool:
 @kernel
 def _root(parent: Ints, record: int) -> int:
     while parent[record] != record:
+        parent[record] = parent[parent[record]]
         record = parent[record]
     return record

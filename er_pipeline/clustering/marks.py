@@ -13,7 +13,8 @@ FREE = -1
 
 def values_held(group: Ints, marks: Ints) -> tuple[Ints, Ints]:
     """Each distinct (group, value) in one column of marks, sorted."""
-    keys = np.unique((group.astype(np.int64) << 32 | marks)[marks != FREE])
+    keys = np.sort((group.astype(np.int64) << 32 | marks)[marks != FREE])
+    keys = keys[np.diff(keys, prepend=-1) > 0]  # np.unique hashes, which is many times slower
     return keys >> 32, keys.astype(np.int32)
 
 

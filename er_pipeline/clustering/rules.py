@@ -77,7 +77,8 @@ class Rules:
             for chain, reach in (holders, NEXT_HOLDERS), (firsts, NEXT_SETS):
                 for step in range(1, reach + 1):
                     pairs = np.stack([chain[:-step], chain[step:]])
-                    ends.append(pairs[:, codes[pairs[0]] == codes[pairs[1]]])
+                    pairs = pairs[:, codes[pairs[0]] == codes[pairs[1]]]
+                    ends.append(pairs[:, ~self.clashing(*pairs).any(axis=1)])
         left, right = np.concatenate(ends, axis=1)
         return left, right
 

@@ -81,6 +81,19 @@ def test_no_entity_holds_two_values_whatever_the_scores_and_identifiers(seed):
     assert not rules.clashing(*together.T).any()
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_judgements_bind_whatever_the_rules_say(seed):
+    rng, count, nothing = np.random.default_rng(seed), 80, np.zeros(0, np.int32)
+    entity, asked = rng.integers(6, size=count), {tuple(sorted(rng.choice(count, 2, replace=False))) for _ in range(60)}
+    judged = Judged.of((a, b, SAME if entity[a] == entity[b] else DIFFERENT) for a, b in asked)
+    marks, identifiers = rng.integers(-6, 3, size=(count, 1)).clip(-1), rng.integers(4, size=(count, 1))
+    rules = Rules(marks.astype(np.int32), identifiers.astype(np.int32), (("never_conflict", "a"),), ("b",))
+    sides, score = np.full(count, -1, np.int16), np.zeros(0, np.float32)
+    cluster = link_judged(sides, nothing, nothing, score, 0.5, judged, rules=rules)
+    assert np.array_equal(cluster[judged.left] == cluster[judged.right], judged.verdict == SAME)
+    assert len(set(cluster)) < count / 2
+
+
 def test_one_value_in_very_many_rows_stays_linear():
     count, nothing = 100_000, np.zeros(0, np.int32)
     rules = Rules(np.empty((count, 0), np.int32), np.zeros((count, 1), np.int32), (), ("ref",))
