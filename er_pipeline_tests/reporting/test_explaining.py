@@ -30,7 +30,8 @@ def test_a_pair_shows_its_values_their_effects_and_its_blocks(project, er):
 
 
 def test_the_stage_that_lost_a_pair_is_named(project):
-    assert project.explain(1003, 1331)["why"] == {"reason": "scored_low"}
+    outsider = project.explain(1003)["outsiders"][-1]
+    assert project.explain(outsider["nearest"], outsider["record"])["why"] == {"reason": "scored_low"}
     blocking = BlockingSettings(rules=[{"rule": "exact", "fields": ["last_name"]}], keep_automatic=False)
     changes = {"blocking": blocking, "pruning": PruningSettings(min_weight=2)}
     update_settings(project.folder, load_settings(project.folder).model_copy(update=changes))

@@ -89,7 +89,7 @@ def test_a_field_is_tried_out_on_the_very_scorer_that_was_fitted(project):
     model, table, scores = (load_asset(asset_path(project.folder, name), kind) for name, kind in kinds.items())
     left, right = scores.pairs.left[:50], scores.pairs.right[:50]
     rows = np.concatenate([left, right, right, right])
-    unedited = effects._logits(model, Comparer(table), rows, table.records.codes[rows])
+    unedited = effects.edited_logits(model, Comparer(table), rows, table.records.codes[rows], len(rows) // 4)
     assert unedited[:50] == pytest.approx(Scorer(model, Comparer(table)).examine(left, right)[1], abs=1e-3)
 
     of = dict(zip((f.name for f in table.fields), effects.field_effects(model, table, scores.pairs), strict=True))
