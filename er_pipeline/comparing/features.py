@@ -11,7 +11,18 @@ from er_pipeline.comparing.edges import compare_pairs
 from er_pipeline.comparing.sounds import same_sound
 from er_pipeline.comparing.statistics import Statistics, statistics_of
 from er_pipeline.comparing.tables import FULL, ComparedPairs
-from er_pipeline.comparing.terms import CODE, GRAM, LEFT, LEFT_FOUND, RIGHT, RIGHT_FOUND, SHARED, WORD
+from er_pipeline.comparing.terms import (
+    CODE,
+    GRAM,
+    LEFT,
+    LEFT_FOUND,
+    LEFT_LONE,
+    RIGHT,
+    RIGHT_FOUND,
+    RIGHT_LONE,
+    SHARED,
+    WORD,
+)
 from er_pipeline.comparing.variants import Variants, variants_of
 from er_pipeline.kernels import kernel, over_partitions
 from er_pipeline.standardizing.tables import Standardized
@@ -27,19 +38,24 @@ COSTLY = (
     "both_have_codes",
     "found_anywhere",
     "same_sound",
+    "codes_clash",
+    "lone_code",
+    "words_clash",
+    "lone_word",
 )
 MEASURES = CHEAP + COSTLY
 PRESENT, EDIT, PREFIX, RARE_EQUAL, NEAR = range(len(CHEAP))
-GRAM_COSINE, GRAM_CONTAINMENT, WORD_COSINE, WORD_CONTAINMENT, SHARED_WORDS, CODES, HAS_CODES, FOUND, SOUND = range(
-    len(CHEAP), len(MEASURES)
-)
+GRAM_COSINE, GRAM_CONTAINMENT, WORD_COSINE, WORD_CONTAINMENT, SHARED_WORDS = range(len(CHEAP), len(CHEAP) + 5)
+CODES, HAS_CODES, FOUND, SOUND, CODES_CLASH, LONE_CODE, WORDS_CLASH, LONE_WORD = range(SHARED_WORDS + 1, len(MEASURES))
 # The whole record has measures of its own in place of the cheap ones.
-WHOLE_MEASURES = ("intercept", "gram_vector", "word_vector", "field_agreement", "", *COSTLY)
-INTERCEPT, GRAM_VECTOR, WORD_VECTOR, FIELD_AGREEMENT = range(4)
+WHOLE_MEASURES = ("intercept", "gram_vector", "word_vector", "field_agreement", "same_source", *COSTLY)
+INTERCEPT, GRAM_VECTOR, WORD_VECTOR, FIELD_AGREEMENT, SAME_SOURCE = range(5)
 # Field agreement is a weighted mean with this much weight on "no", so that one shared field is not a perfect score.
 DOUBT_WEIGHT = 3
 # The gap at which two values are half near: a week, one rank or, where it is 0, the smaller value itself.
 NEAR_SCALE = {"date": 7.0, "ordinal": 1.0, "number": 0.0}
+# A word is fully established once it is in e to the power of this many records.
+ESTABLISHED = 2.5
 PAIRS_PER_PARTITION = 4_000
 
 
@@ -71,17 +87,32 @@ class Comparer:
         values, fields = self.table.values, self.table.fields
         scale = np.array([NEAR_SCALE.get(field.type, np.nan) for field in fields])
         codes, rarity = self.table.records.codes, self.statistics.rarity
-        _cheap(codes, rarity, values.number, scale, pairs.left, pairs.right, pairs.edit, pairs.prefix, out)
+        _cheap(
+            codes,
+            rarity,
+            values.number,
+            self.statistics.position,
+            scale,
+            pairs.left,
+            pairs.right,
+            pairs.edit,
+            pairs.prefix,
+            out,
+        )
         return out
 
     def full(self, pairs: ComparedPairs) -> Floats:
         """[pairs, fields and then the whole record, MEASURES]"""
         rows, statistics = len(self.table.fields) + 1, self.statistics
+        source = self.table.records.source
         out = np.zeros((len(pairs), rows, len(MEASURES)), np.float32)
 
         def work(start: int, stop: int) -> None:
             part = pairs.take(slice(start, stop))
-            sums, products = np.zeros((len(part), rows, 3, 5), np.float32), np.zeros((len(part), 2, 3), np.float32)
+            sums, products = (
+                np.zeros((len(part), rows, 3, terms.SUMS), np.float32),
+                np.zeros((len(part), 2, 3), np.float32),
+            )
             terms.overlap(statistics.terms, part.left, part.right, sums, products)
             _costly(
                 sums,
@@ -92,6 +123,8 @@ class Comparer:
             )
 
             same_sound(statistics.terms, part.left, part.right, out[start:stop, :-1, SOUND])
+            if len(self.table.duplicate_free) > 1:
+                out[start:stop, -1, SAME_SOURCE] = source[part.left] == source[part.right]
 
         over_partitions(work, len(pairs), PAIRS_PER_PARTITION)
         return out
@@ -99,8 +132,8 @@ class Comparer:
 
 @kernel
 def _cheap(
-    codes: Ints, rarity: Floats, number: Floats, scale: Floats, left: Ints, right: Ints, edit: Bytes, prefix: Bytes,
-    out: Floats,
+    codes: Ints, rarity: Floats, number: Floats, position: Floats, scale: Floats, left: Ints, right: Ints, edit: Bytes,
+    prefix: Bytes, out: Floats,
 ) -> None:  # fmt: skip
     for pair in range(len(left)):
         for field in range(codes.shape[1]):
@@ -111,14 +144,18 @@ def _cheap(
             out[pair, field, RARE_EQUAL] = rarity[max(codes[left[pair], field], 0)] * (edit[pair, field] == FULL)
     for field in range(codes.shape[1]):
         for pair in range(len(left) if scale[field] >= 0 else 0):
-            a, b = number[max(codes[left[pair], field], 0)], number[max(codes[right[pair], field], 0)]
+            one, other = max(codes[left[pair], field], 0), max(codes[right[pair], field], 0)
+            a, b = number[one], number[other]
             near = 1 / (1 + abs(a - b) / (scale[field] or min(abs(a), abs(b)) + 1e-300))
             out[pair, field, NEAR] = near if edit[pair, field] and near >= 0 else 0
+            if edit[pair, field] and near >= 0 and one != other:
+                # Unequal numbers agree as rarely as two random ones lie this close.
+                out[pair, field, RARE_EQUAL] = max(-np.log(2 * abs(position[one] - position[other]) + 1e-5) / 8, 0)
 
 
 @kernel
 def _costly(sums: Floats, products: Floats, weight: Floats, log_population: float, out: Floats) -> None:
-    tiny = np.float32(1e-9)
+    tiny, total_weight = np.float32(1e-9), weight.sum() + 1e-9
     for pair in range(len(sums)):
         for field in range(sums.shape[1]):
             of, measures = sums[pair, field], out[pair, field]
@@ -131,6 +168,14 @@ def _costly(sums: Floats, products: Floats, weight: Floats, log_population: floa
             measures[FOUND] = max(
                 of[GRAM, LEFT_FOUND] / (of[GRAM, LEFT] + tiny), of[GRAM, RIGHT_FOUND] / (of[GRAM, RIGHT] + tiny)
             )
+            if field < len(weight) and measures[PRESENT]:
+                one, other = of[CODE, LEFT] - of[CODE, LEFT_FOUND], of[CODE, RIGHT] - of[CODE, RIGHT_FOUND]
+                measures[CODES_CLASH], measures[LONE_CODE] = min(one, other) > 1e-3, max(one, other) > 1e-3
+                one, other = of[WORD, LEFT_LONE], of[WORD, RIGHT_LONE]
+                measures[WORDS_CLASH] = min(min(one, other) / ESTABLISHED, 1)
+                measures[LONE_WORD] = min(max(one, other) / ESTABLISHED, 1)
+                for place in range(CODES_CLASH, LONE_WORD + 1):
+                    out[pair, -1, place] += measures[place] * weight[field] / total_weight
         for kind, place in ((GRAM, GRAM_VECTOR), (WORD, WORD_VECTOR)):
             product = products[pair, kind]
             out[pair, -1, place] = product[SHARED] / (np.sqrt(product[LEFT] * product[RIGHT]) + tiny)

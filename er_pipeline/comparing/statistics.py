@@ -7,11 +7,13 @@ import numpy as np
 from er_pipeline.arrays import Floats, Ints, text_bytes
 from er_pipeline.comparing.terms import GRAM_CHARACTERS, GRAMS, Terms, count_grams
 from er_pipeline.standardizing.tables import Standardized
+from er_pipeline.standardizing.text import among
 
 GRAM_SAMPLE = 30_000
 REDUNDANCY_SAMPLE = 2_000
 # Rarity cannot be read off a handful of rows, so a smaller table counts as part of one this large.
 SMALLEST_POPULATION = 200
+SERIES_WORDS = ("ii", "iii", "iv", "vi", "vii", "viii", "jr", "sr")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Statistics:
     redundancy: Floats  # per field: 1 if no other field repeats its words, 1/2 if one does, and so on
     weight: Floats  # per field: how unlikely an agreement is by chance, times its redundancy
     rarity: Floats  # per value, from 0 (in every record) to 1 (in one)
+    position: Floats  # per value that is a number, the share of its field's records below it, its own counting half
     terms: Terms
 
 
@@ -32,7 +35,17 @@ def statistics_of(table: Standardized) -> Statistics:
     chance = [np.square(share).sum() / (share.sum() + population - count) ** 2 if len(share) else 1 for share in shares]
     weight = (-np.log(chance) * redundancy).astype(np.float32)
     rarity = 1 - np.log(holders) / np.float32(np.log(population))
-    return Statistics(population, redundancy, weight, rarity, terms_of(table, weight, population))
+    return Statistics(population, redundancy, weight, rarity, positions(table), terms_of(table, weight, population))
+
+
+def positions(table: Standardized) -> Floats:
+    position = np.zeros(len(table.values), np.float32)
+    for field in table.fields:
+        if field.type in {"number", "date", "ordinal"}:
+            order = field.start + np.argsort(table.values.number[field.start : field.stop])
+            holders = table.values.records[order]
+            position[order] = (np.cumsum(holders) - holders / 2) / max(holders.sum(), 1)
+    return position
 
 
 def drawn(table: Standardized, size: int) -> Ints:
@@ -61,8 +74,10 @@ def terms_of(table: Standardized, weight: Floats, population: int) -> Terms:
     longest = sum(int(sizes[field.start : field.stop].max(initial=0)) for field in table.fields)
     is_code = np.zeros(GRAMS + len(table.tokens), np.bool_)
     is_code[GRAMS:] = np.minimum.reduceat(spelling.items[: spelling.starts[-1]], spelling.starts[:-1]) <= ord("9")
+    is_code[GRAMS:] |= among(table.tokens.text, SERIES_WORDS)
     idf = np.empty(len(is_code), np.float32)
-    terms = Terms(table.records.codes, text, words, idf, is_code, weight, 1 << (4 * longest + 1024).bit_length())
+    slots = 1 << (4 * longest + 1024).bit_length()
+    terms = Terms(table.records.codes, text, words, idf, is_code, float(np.log(population + 1)), weight, slots)
 
     sample, holders = drawn(table, GRAM_SAMPLE), np.zeros(GRAMS, np.int64)
     count_grams(terms, sample, holders)

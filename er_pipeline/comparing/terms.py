@@ -1,6 +1,7 @@
 """The costly comparison: which words, 3-grams and codes two records share, each weighted by its rarity.
 
-A term is a gram (a number below GRAMS) or a word (GRAMS + its row in `Tokens`). A code is a word with a digit.
+A term is a gram (a number below GRAMS) or a word (GRAMS + its row in `Tokens`). A code is a word with a digit, or one
+that numbers things in a series, such as "iii" or "jr".
 """
 
 from typing import NamedTuple
@@ -19,6 +20,10 @@ GRAM_CHARACTERS = 400
 GRAM, WORD, CODE = 0, 1, 2
 # What is added up per field and kind: each record's terms, those shared, and each record's found in any field.
 LEFT, RIGHT, SHARED, LEFT_FOUND, RIGHT_FOUND = 0, 1, 2, 3, 4
+# And of each record's words that the other lacks, how established the commonest is: a slip makes a new word, while
+# another name, colour or edition is one that other records have too.
+LEFT_LONE, RIGHT_LONE = 5, 6
+SUMS = 7
 # In a record's vector a value counts as at least this many grams and words long, so that short ones do not shout.
 SHORTEST = (20, 4)
 
@@ -29,6 +34,7 @@ class Terms(NamedTuple):
     words: Ragged
     idf: Floats  # per term
     is_code: Bools  # per term
+    rarest_idf: float  # of a word in one record
     field_weight: Floats
     slots: int  # a power of two, over twice the terms in any two records
 
@@ -65,7 +71,7 @@ def count_grams(terms: Terms, records: Ints, holders: Ints) -> None:
 
 @kernel
 def overlap(terms: Terms, left: Ints, right: Ints, sums: Floats, products: Floats) -> None:
-    """Fill sums[pair, field, kind, LEFT…RIGHT_FOUND] with idf totals; the field after the last is the whole record.
+    """Fill sums[pair, field, kind, LEFT…RIGHT_LONE] with idf totals; the field after the last is the whole record.
 
     products[pair, GRAM or WORD, LEFT…SHARED] gets the squared lengths and the dot product of the record vectors.
     The two records' terms go into a small hash table. `fields` holds, per side, a bit for each field with the term.
@@ -107,6 +113,7 @@ def overlap(terms: Terms, left: Ints, right: Ints, sums: Floats, products: Float
             for field in range(field_count):
                 for kind in range(2):
                     total = shared = found = np.float32(0)
+                    commonest = np.float32(terms.rarest_idf)
                     for at in range(first, ends[side, field, kind]):
                         slot = entries[np.uint64(at)]
                         other, rarity = fields[slot, 1 - side], idf[slot]
@@ -114,12 +121,14 @@ def overlap(terms: Terms, left: Ints, right: Ints, sums: Floats, products: Float
                         total += rarity
                         shared += rarity * here
                         found += rarity * anywhere
+                        commonest = min(commonest, rarity + np.float32(100) * anywhere)
                         if kind and terms.is_code[keys[slot]]:
                             sums[pair, field, CODE, side] += rarity
                             sums[pair, field, CODE, SHARED] += rarity * here * side
                             sums[pair, field, CODE, LEFT_FOUND + side] += rarity * anywhere
                     sums[pair, field, kind, side], sums[pair, field, kind, SHARED] = total, shared
                     sums[pair, field, kind, LEFT_FOUND + side] = found
+                    sums[pair, field, kind, LEFT_LONE + side] = terms.rarest_idf - commonest
                     first = ends[side, field, kind]
 
         for at in range(used_count):

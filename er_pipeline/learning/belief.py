@@ -35,6 +35,7 @@ class Belief:
     households: Households | None
     weights: Floats  # shaped like one pair's features
     experience_share: float
+    penalties: tuple[float | None, ...] = ()  # sources.source_penalties
 
     @classmethod
     def of(cls, model: Model, comparer: Comparer) -> Belief:
@@ -43,11 +44,26 @@ class Belief:
         )
         households = None if model.kinship_prior is None else Households(kinship, model.kinship_prior)
         weights = model.weights.weight.reshape(-1, len(MEASURES))
-        return cls(Experience(comparer, chance[:, :ABSENT]), households, weights, model.experience_share)
+        return cls(
+            Experience(comparer, chance[:, :ABSENT]), households, weights, model.experience_share, model.penalties
+        )
 
     def alike(self, pairs: ComparedPairs, features: Floats) -> Floats:
         """The log odds before households are told apart."""
-        return weighed(features, self.weights) + self.experience_share * self.experience.logit(pairs, features)
+        return self.blended(pairs, features, self.experience.logit(pairs, features))
+
+    def blended(self, pairs: ComparedPairs, features: Floats, experienced: Floats) -> Floats:
+        """Weights learnt across sources say nothing of the pairs within one, so experience judges those."""
+        logit = weighed(features, self.weights) + self.experience_share * experienced
+        penalty = self.penalty(pairs)
+        return np.where(np.isnan(penalty), logit, experienced - penalty)
+
+    def penalty(self, pairs: ComparedPairs) -> Floats:
+        """NaN but for the pairs within a source that has hardly any duplicates."""
+        if not any(self.penalties):
+            return np.full(len(pairs), np.nan, np.float32)
+        one, other = (self.experience.comparer.table.records.source[end] for end in (pairs.left, pairs.right))
+        return np.where(one == other, np.array(self.penalties, np.float32)[one], np.nan)
 
 
 def one_person(households: Households | None, pairs: ComparedPairs, alike: Floats) -> Floats:

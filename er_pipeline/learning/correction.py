@@ -20,7 +20,7 @@ TRUST = 0.6
 SURE = 8
 DISTRUST = 0.9
 # An answer against log odds this large is a surprise. More of them than people's slips explain refute the model.
-SURPRISE, SPARE_SURPRISES, SURPRISE_SHARE = 2, 3, 0.25
+SURPRISE, SPARE_SURPRISES, SURPRISE_SHARE = 1.5, 5, 0.13
 
 
 @dataclass(frozen=True)

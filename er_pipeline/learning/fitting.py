@@ -13,18 +13,18 @@ from er_pipeline.comparing.features import CHEAP, INTERCEPT, MEASURES, WHOLE_MEA
 from er_pipeline.comparing.tables import PairFeatures
 from er_pipeline.learning import levels
 from er_pipeline.learning.alias.committee import no_committee
-from er_pipeline.learning.belief import Belief, one_person, quick_logit, weighed
+from er_pipeline.learning.belief import Belief, one_person, quick_logit
 from er_pipeline.learning.experience import Experience
 from er_pipeline.learning.logistic import sigmoid
 from er_pipeline.learning.sample import Sample, draw_sample
 from er_pipeline.learning.scoring import Scorer
-from er_pipeline.learning.self_training import GUESS, learn_table, likeness, train
+from er_pipeline.learning.self_training import GUESS, learn_table, likeness, only_linking, train
 from er_pipeline.learning.tables import Levels, Model, Weights
 from er_pipeline.learning.teaching import lessons_from, near, teach
 from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
 
-THRESHOLD, LINKING_THRESHOLD = 0.5, 0.25
+THRESHOLD, LINKING_THRESHOLD = 0.5, 0.3
 # The full model scores this many pairs, or this share of them if that is more.
 FULL_PAIRS, FULL_SHARE = 400_000, 0.15
 # A run advises labelling when the expected errors are more than this share of the matches.
@@ -56,12 +56,12 @@ def fit_without_labels(features: PairFeatures, comparer: Comparer) -> Model:
     experienced = experience.logit(sample.pairs, sample.features)
     belief = learn_table(sample, experience, experienced, strangers)
 
-    alike = weighed(sample.features, belief.weights) + belief.experience_share * experienced
+    alike = belief.blended(sample.pairs, sample.features, experienced)
     probability = sigmoid(one_person(belief.households, sample.pairs, alike))
     doubt = probability * (1 - probability)
     centre = np.tensordot(doubt, sample.features, 1) / (doubt.sum() + np.float32(1e-9))
     quick, margin = distil(sample, belief, alike, len(features.pairs))
-    linking = all(comparer.table.duplicate_free)
+    linking = only_linking(comparer.table, belief.penalties)
     murky = not linking and doubt.sum() > MURKY * probability.sum() + 1
     return Model(
         weights=weight_table(comparer.table, belief.weights, quick, centre),
@@ -69,6 +69,7 @@ def fit_without_labels(features: PairFeatures, comparer: Comparer) -> Model:
         committee=no_committee(),
         judged=Judged.of(),
         experience_share=belief.experience_share,
+        penalties=belief.penalties,
         kinship_prior=belief.households.prior if belief.households else None,
         slope=0,
         distrust=0,

@@ -22,6 +22,9 @@ USUAL_MATCH = np.array([0.1, 0.05, 0.03, 0.03, 0.06, 0.13, 0.6])
 # The share of a field's values that are taken to be replaced outright, however clean the first matches look.
 REPLACED = 0.25
 HOUSEHOLD_STEPS = 20
+# Where housemates are this common, some are twins, or a father and son of one name. So unrelated given names or birth
+# dates, which have the levels under UNRELATED, cancel this share of what the strongest other personal field could say.
+MANY_HOUSEMATES, UNRELATED, KIN = 0.05, 3, 0.7
 
 _LEVEL_OF_BYTE = np.searchsorted(LEVEL_CUTS, (np.arange(FULL + 1) - 1) / (FULL - 1), side="right").astype(np.uint8)
 _LEVEL_OF_BYTE[0] = ABSENT
@@ -95,6 +98,10 @@ def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Ho
         housemates = min(float((1 - same).sum() + 0.1) / (len(same) + 1), 0.95)
         if personal.sum() > 1:  # one field alone cannot show which of its disagreements are slips
             match = shares(levels, same, USUAL_MATCH * (10 + 0.1 * len(same)))
+    if housemates > MANY_HOUSEMATES:
+        strongest = weights.max(axis=1)
+        for at in (at for at, field in enumerate(fields) if field.role in {"given_name", "birth_date"}):
+            weights[at, :UNRELATED] -= KIN * np.delete(strongest, at).max(initial=0)
     return Households(weights, prior)
 
 

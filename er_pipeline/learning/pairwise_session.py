@@ -13,6 +13,7 @@ from er_pipeline.learning.logistic import sigmoid
 from er_pipeline.learning.questions import Question
 from er_pipeline.learning.scoring import Scorer, final_probability, taught_logit
 from er_pipeline.learning.session import Session
+from er_pipeline.learning.sources import loose_sides
 from er_pipeline.learning.tables import Model
 from er_pipeline.learning.teaching import near, teach
 
@@ -30,7 +31,8 @@ class PairwiseSession(Session[Model]):
         nearby = self.records[self.left[rows]], self.records[self.right[rows]], prior[rows]
         model, self.correction = teach(self.scorer, self.judged, *nearby, self.settings.model)
         logit, self.uncertainty = taught_logit(model, self.pool.features, prior)
-        self.probability = final_probability(sides, self.left, self.right, logit, self.local)
+        loose = loose_sides(self.comparer.table.records.source[self.records], model.penalties)
+        self.probability = final_probability(sides, self.left, self.right, logit, self.local, loose)
         return self._link(self.settings.clustering.threshold(model.threshold))
 
     def _link(self, threshold: float) -> Ints:

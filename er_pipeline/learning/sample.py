@@ -47,6 +47,9 @@ class Sample:
         together: Bools = cluster[left] == cluster[right]
         return together
 
+    def take(self, rows: Ints) -> Sample:
+        return replace(self, pairs=self.pairs.take(rows), features=self.features[rows])
+
     def grown(self, score: Floats, threshold: float) -> Sample:
         """With the pairs inside loose groups added, which blocking's best neighbours leave out."""
         group, draw = self.link(score, threshold, quorum=1).cluster, self.comparer.table.records.draw[self.records]

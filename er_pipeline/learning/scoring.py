@@ -20,6 +20,7 @@ from er_pipeline.learning.belief import Belief, one_person, quick_logit, weighed
 from er_pipeline.learning.correction import corrected
 from er_pipeline.learning.exclusion import Contests
 from er_pipeline.learning.logistic import logit_of, sigmoid
+from er_pipeline.learning.sources import loose_sides, settle_groups
 from er_pipeline.learning.tables import Model
 from er_pipeline.standardizing.tables import Standardized
 
@@ -56,7 +57,8 @@ class Scorer:
             if model.doubt is not None:
                 logits[:] = one_person(belief.households, part, quick_logit(comparer.cheap(part), quick))
                 # Once judgements have shown the model to be overconfident, no merge is beyond doubt.
-                doubtful = np.flatnonzero((logits[0] > -model.doubt) & ((logits[0] < model.doubt) | refuted))
+                unsure = (logits[0] < model.doubt) | refuted | ~np.isnan(belief.penalty(part))
+                doubtful = np.flatnonzero((logits[0] > -model.doubt) & unsure)
             part = part.take(doubtful)
             features = comparer.full(part)
             logits[0, doubtful] = prior = one_person(belief.households, part, belief.alike(part, features))
@@ -77,10 +79,10 @@ def taught_logit(model: Model, features: Floats, prior: Floats) -> tuple[Floats,
 
 def score_edges(model: Model, features: PairFeatures, table: Standardized) -> PairScores:
     scorer, pairs, sides = Scorer(model, Comparer(table)), features.pairs, sides_of(table)
-    logits = scorer.of_pairs(pairs)
-    probability = final_probability(sides, pairs.left, pairs.right, logits[1], model.judged)
-    loose = link(sides, pairs.left, pairs.right, probability, LOOSE, quorum=1).cluster
-    more = scorer.comparer.compare(*unscored_pairs(loose, table.records.draw, sides, pairs.left, pairs.right))
+    logits, loose = scorer.of_pairs(pairs), loose_sides(table.records.source, model.penalties)
+    probability = final_probability(sides, pairs.left, pairs.right, logits[1], model.judged, loose)
+    groups = link(sides, pairs.left, pairs.right, probability, LOOSE, quorum=1).cluster
+    more = scorer.comparer.compare(*unscored_pairs(groups, table.records.draw, sides, pairs.left, pairs.right))
     left, right = np.concatenate([pairs.left, more.left]), np.concatenate([pairs.right, more.right])
     order = np.argsort(pair_keys(left, right), stable=True)
     left, right, (prior, logit) = (
@@ -88,15 +90,21 @@ def score_edges(model: Model, features: PairFeatures, table: Standardized) -> Pa
         right[order],
         np.concatenate([logits, scorer.of_pairs(more)], axis=1)[:, order],
     )
-    return PairScores(ScoredPairs(left, right, final_probability(sides, left, right, logit, model.judged), prior))
+    return PairScores(
+        ScoredPairs(left, right, final_probability(sides, left, right, logit, model.judged, loose), prior)
+    )
 
 
-def final_probability(sides: Ints, left: Ints, right: Ints, logit: Floats, judged: Judged) -> Floats:
-    """Judgements overrule the model, and then rivals for a place in a duplicate-free source compete."""
+def final_probability(
+    sides: Ints, left: Ints, right: Ints, logit: Floats, judged: Judged, loose: Ints | None = None
+) -> Floats:
+    """Judgements overrule the model, and then rivals for a place in a duplicate-free or `loose` source compete."""
     probability = sigmoid(logit.astype(np.float64))
     if len(judged):
         together, apart = implied(judged, len(sides), left, right)
         probability[together], probability[apart] = 1, 0
-    if (sides >= 0).any():
+    if loose is not None and (loose >= 0).any():
+        probability = settle_groups(np.maximum(sides, loose), left, right, probability)
+    elif (sides >= 0).any():
         probability = Contests.among(sides, left, right).settle(probability)
     return probability.astype(np.float32)

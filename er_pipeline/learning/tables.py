@@ -39,6 +39,7 @@ class Model:
     committee: Committee  # empty unless [model.alias] is set; then it scores in place of the weights
     judged: Judged  # what it was taught
     experience_share: float  # of the shipped network's log odds, added to what the weights give
+    penalties: tuple[float | None, ...]  # per source with hardly any duplicates, the log odds against one
     kinship_prior: float | None  # None where the records are not people
     slope: float  # what judgements add per unit of the no-label log odds
     distrust: float  # the share of extreme no-label log odds that judgements take away

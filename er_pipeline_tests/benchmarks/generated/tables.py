@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .crowds import Crowds
 from .dice import Dice
 from .firms import Firms
+from .measurements import Measurements
 from .payments import Payments
 from .people import Contacts, People
 from .plan import Plan, draw_plan
@@ -13,7 +14,9 @@ from .products import Products
 from .works import Works
 from .writing import Habits, misdialled, mistyped
 
-KINDS = {kind.__name__.lower(): kind for kind in (People, Contacts, Firms, Payments, Products, Works, Crowds)}
+KINDS = {
+    kind.__name__.lower(): kind for kind in (People, Contacts, Firms, Payments, Products, Works, Crowds, Measurements)
+}
 # A copy of a copy of a copy is as far as errors can pile up and leave a row recognisable.
 LONGEST_CHAIN = 3
 

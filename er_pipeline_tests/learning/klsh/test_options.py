@@ -35,7 +35,6 @@ def listed():
         {"algorithm": "kmeans++"},
         {"text": ["qgrams", "phonetic"]},
         {"similarity": "ensemble"},
-        {"choose_k": "classifier"},
         {"choose_k": "best_f1"},
         {"calls": 12},
     ],
@@ -56,6 +55,13 @@ def test_a_truth_teaches_but_only_judgements_bind(listed, method):
     assert cluster[one] == cluster[twin] != cluster[stranger]
     cluster = run(table, [(one, stranger, SAME), (one, twin, DIFFERENT)], method=method)[2]
     assert cluster[stranger] == cluster[one] != cluster[twin]
+
+
+def test_the_classifier_chooses_k_far_better_than_none(listed):
+    table, entity = listed
+    assert (
+        f1(run(table, choose_k="classifier", join="all")[2], entity) > f1(run(table, k=1, join="all")[2], entity) + 0.5
+    )
 
 
 def test_the_cosine_overlay_only_splits(listed):

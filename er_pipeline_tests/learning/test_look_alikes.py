@@ -1,0 +1,63 @@
+"""Hard cases, planted in ordinary tables."""
+
+import random
+
+import numpy as np
+import pytest
+
+from er_pipeline_tests.examples import PERSON, clusters_of, f1, people, retyped, standardized, with_duplicates, word
+
+HOME, ELSEWHERE = ["12 Quarry Road", "0211223344"], ["7 Linden Close", "0299887766"]
+PEOPLE = {
+    "relatives": (["Mary", "Okafor", "1961-02-03", *HOME], ["Peter", "Okafor", "1958-07-19", *HOME], False),
+    "twins": (["Laura", "Simms", "1983-11-21", *HOME], ["Beth", "Simms", "1983-11-21", *HOME], False),
+    "father and son": (["John", "Voss", "1950-04-17", *HOME], ["John", "Voss Jr", "1979-12-02", *HOME], False),
+    "moved": (["Ingrid", "Halloran", "1972-05-30", *HOME], ["Ingrid", "Halloran", "1972-05-30", *ELSEWHERE], True),
+    "married": (["Noor", "Rashid", "1990-08-14", *HOME], ["Noor", "Whitlock", "1990-08-14", *HOME], True),
+    "nickname": (["William", "Thorne", "1966-01-25", *HOME], ["Bill", "Thorne", "1966-01-25", *HOME], True),
+}
+
+
+@pytest.mark.parametrize("case", PEOPLE)
+def test_people(case):
+    *planted, same = PEOPLE[case]
+    cluster = clusters_of(standardized(PERSON, [*planted, *with_duplicates(people(300))[0]])).cluster
+    assert (cluster[0] == cluster[1]) == same
+
+
+def test_branches_of_one_chain_stay_apart():
+    rng = random.Random(0)
+    firms = [[f"{word(rng)} {rng.choice(['bakery', 'motors'])}", *row[3:]] for row in people(300)[::3]]
+    branches = [["Golden Crust Bakery", *HOME], ["Golden Crust Bakery", *ELSEWHERE]]
+    fields = {"name": "organisation", "street": "address street", "phone": "phone"}
+    cluster = clusters_of(standardized(fields, [*branches, *with_duplicates(firms)[0]])).cluster
+    assert cluster[0] != cluster[1]
+
+
+def catalogue(rng, count):
+    lines = [f"{word(rng)} {word(rng, 2)} {rng.choice(['phone', 'tablet', 'drive'])}" for _ in range(count)]
+    return [
+        [f"{line} {size} GB", str(size + len(line))] for line in lines for size in rng.sample([32, 64, 128, 256], 2)
+    ]
+
+
+def test_two_sizes_of_one_product_stay_apart():
+    rng = random.Random(0)
+    rows = catalogue(rng, 150)
+    copies = [[title.replace(" GB", "gb") + rng.choice(["", " new"]), price] for title, price in rows[::3]]
+    cluster = clusters_of(standardized({"title": "text", "price": "number"}, rows + copies)).cluster
+    assert f1(cluster, np.r_[: len(rows), : len(rows) : 3]) > 0.95
+
+
+def test_two_catalogues_link_without_being_declared_clean_and_keep_a_true_copy():
+    rng = random.Random(0)
+    rows = catalogue(rng, 150)
+    other = [retyped(rng, row[:1]) + row[1:] for row in rows]
+    cluster = clusters_of(standardized({"title": "text", "price": "number"}, [*rows, rows[0]], other)).cluster
+    assert f1(cluster, np.r_[: len(rows), 0, : len(rows)]) > 0.9
+    assert cluster[0] == cluster[len(rows)]
+
+
+def test_a_table_without_duplicates_is_left_alone():
+    cluster = clusters_of(standardized(PERSON, people(500))).cluster
+    assert len(set(cluster)) == len(cluster)
