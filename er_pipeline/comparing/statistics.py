@@ -44,7 +44,7 @@ def positions(table: Standardized) -> Floats:
         if field.type in {"number", "date", "ordinal"}:
             order = field.start + np.argsort(table.values.number[field.start : field.stop])
             holders = table.values.records[order]
-            position[order] = (np.cumsum(holders) - holders / 2) / max(holders.sum(), 1)
+            position[order] = (np.cumsum(holders) - holders / 2) / max(int(holders.sum()), 1)
     return position
 
 

@@ -13,7 +13,7 @@ from er_pipeline.learning.logistic import logit_of, sigmoid
 # Groups that hold together this firmly are asked about as wholes.
 FIRM = 0.9
 # A pair's log odds overstate what the model knows by about the inverse of this; a mean over many pairs does less so.
-TEMPER = 0.6
+TEMPER, SHARPENING = 0.6, 0.5
 # People slip too. Where the model is wrong less often than this, an answer is best asked for where little hangs on it.
 SLIP = 0.06
 # What an answer teaches the model is worth this many pairs per 1,000 records, in a table that is all doubt.
@@ -74,7 +74,7 @@ def rank(
     """Pairs to ask and why, best first. `variance_of` says how unsure the model is of some pairs' log odds."""
     margin = logit_of(found.probability) - logit_of(needed(0.5, LENIENCY, found.smaller, found.larger))
     against, stake = (
-        np.where(found.together, -1, 1) * margin * TEMPER * np.sqrt(found.smaller),
+        np.where(found.together, -1, 1) * margin * TEMPER * found.smaller**SHARPENING,
         found.smaller * found.larger,
     )
     likely = np.argsort(-sigmoid(against) * np.sqrt(stake), stable=True)

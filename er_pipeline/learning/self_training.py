@@ -33,7 +33,7 @@ FEWEST_MATCHES = 20
 GUESS, STRICT_GUESS = 0.3, 0.5
 ROUNDS, LINKING_ROUNDS = 4, 6
 # Self-training alone drifts toward merging look-alikes; experience alone does not know this table's habits.
-EXPERIENCE_SHARE, LINKING_EXPERIENCE_SHARE = 0.25, 0.2
+EXPERIENCE_SHARE, LINKING_EXPERIENCE_SHARE = 0.3, 0.2
 # Experience comes from tables in which about this share of the records have a duplicate, or more.
 USUAL_DUPLICATES = 0.15
 # A word or code that the other record lacks marks a variant from this strength on.
