@@ -12,6 +12,8 @@ from er_pipeline.learning.logistic import logit_of, sigmoid
 
 # Groups that hold together this firmly are asked about as wholes.
 FIRM = 0.9
+# A record with this many firm pairs in its group belongs there with at least this probability.
+ANCHORS, ANCHORED = 3, 0.98
 # A pair's log odds overstate what the model knows by about the inverse of this; a mean over many pairs does less so.
 TEMPER, SHARPENING = 0.6, 0.5
 # People slip too. Where the model is wrong less often than this, an answer is best asked for where little hangs on it.
@@ -53,6 +55,9 @@ def decisions(left: Ints, right: Ints, probability: Floats, firm: Ints, cluster:
     sizes = np.zeros((2, len(count)), np.int64)
     sizes[:, which] = np.where(a == b, 1, np.minimum(size[a], size[b])), np.maximum(size[a], size[b]) - (a == b)
     mean = np.bincount(which, probability[pairs]) / np.maximum(count, np.minimum(sizes[0] * sizes[1], QUORUM))
+    # Judgements join unlike groups. A record that is firm within its own part of one is in no doubt for that.
+    close = np.bincount(which, probability[pairs] > FIRM) >= ANCHORS
+    mean = np.where(close & (np.bincount(which, inside[pairs]) > 0), np.maximum(mean, ANCHORED), mean)
 
     # The pair to ask is that of the two records which are most typical of their groups.
     ends = np.concatenate([left[inside], right[inside]])
