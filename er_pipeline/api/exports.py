@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from er_pipeline.api.labels import open_labeller
 from er_pipeline.clustering.tables import Clusters, PairScores
+from er_pipeline.entities.changes import changes_table
 from er_pipeline.entities.label_files import labels_table
 from er_pipeline.entities.layout import CONFIDENCE_DECIMALS
 from er_pipeline.entities.results import Results
@@ -32,9 +33,10 @@ def _pairs(folder: Path) -> pa.Table:
     return pa.table(columns | {"probability": probability, "same_entity": cluster[left] == cluster[right]})
 
 
-EXPORTS: dict[str, Callable[[Path], pa.Table]] = {
+EXPORTS: dict[str, Callable[..., pa.Table]] = {
     "clusters": lambda folder: Results(folder).clusters(),
     "golden": lambda folder: Results(folder).golden(),
     "pairs": _pairs,
+    "changes": changes_table,
     "labels": lambda folder: labels_table(open_labeller(load_settings(folder), folder)),
 }

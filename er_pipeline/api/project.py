@@ -97,15 +97,17 @@ class Project:
             write_report(settings, self.folder, page, known)
         return {"out": os.fspath(out)}
 
-    def export(self, what: str, out: File) -> Summary:
-        """Write "clusters", "golden", "pairs" or "labels" as CSV, Parquet or xlsx, by the extension of `out`."""
+    def export(self, what: str, out: File, *, since: int | None = None) -> Summary:
+        """Write a table of `er export` as CSV, Parquet or xlsx, by the extension of `out`. `since` is for "changes"."""
         if what not in EXPORTS:
             raise InputError(f'There is no table "{what}" to export. {did_you_mean(what, EXPORTS)}')
+        if since is not None and what != "changes":
+            raise InputError(f"--since goes with `er export changes` only. Leave it out to export {what}.")
         if what == "labels":  # no result of a run, and needed most when a run refuses them
             check_destination(Path(out).expanduser(), self._inputs(self._settings()))
             return self._write(what, out)
         with self.up_to_date(out=out):
-            return self._write(what, out)
+            return self._write(what, out, **({} if since is None else {"since": since}))
 
     def label(self, left: str | int, right: str | int, verdict: str, *, who: str | None = None) -> Summary:
         """Judge two records, each an `ID` or `SOURCE:ID`: "same", "different", "unsure" or "withdraw"."""
@@ -235,8 +237,8 @@ class Project:
         written = None if out is None else self._write("clusters", out)["out"]
         return describe_run(settings, self.folder, built) | {"out": written}
 
-    def _write(self, what: str, out: File) -> Summary:
+    def _write(self, what: str, out: File, **options: object) -> Summary:
         log.info("Writing %s", out)
-        table = EXPORTS[what](self.folder)
+        table = EXPORTS[what](self.folder, **options)
         write_table(table, Path(out).expanduser())
         return {"what": what, "rows": len(table), "out": os.fspath(out)}

@@ -6,6 +6,7 @@ EXPORTS = {
     "clusters": "every record with its entity id",
     "golden": "one merged row per entity",
     "pairs": "every compared pair with its match probability",
+    "changes": "every record's old and new entity id, and what became of those entities",
     "labels": "the judgements in force",
 }
 DEFAULT_PORT = 3000
@@ -60,6 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
     export = command("export", "write a table of the results")
     export.add_argument("what", choices=EXPORTS, help="; ".join(f"{name}: {what}" for name, what in EXPORTS.items()))
     export.add_argument("--out", metavar="PATH", required=True, help="a .csv, .parquet or .xlsx file")
+    export.add_argument("--since", metavar="RUN", type=int, help="for changes (default: the run before the last)")
 
     label = command("label", "record that two records are the same or different, or a file of such judgements")
     label.usage = "er label A B {same,different,unsure,withdraw} [options]\n       er label --from FILE [options]"

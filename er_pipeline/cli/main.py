@@ -9,15 +9,18 @@ from typing import Any
 from er_pipeline.cli.arguments import build_parser
 from er_pipeline.cli.progress import showing_progress
 from er_pipeline.cli.startup import quick_process
+from er_pipeline.cli.stopping import INTERRUPTED, stop_promptly
 from er_pipeline.cli.wording import WORDINGS
 from er_pipeline.errors import InputError
 
-DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, FAILED, BAD_INPUT = 0, 1, 2
 SERVERS = ("ui", "review")
 
 
 def main() -> None:
     arguments = build_parser().parse_args()
+    if arguments.command not in SERVERS:  # which have processes of their own to end
+        stop_promptly()
     with quick_process():
         sys.exit(execute(arguments))
 

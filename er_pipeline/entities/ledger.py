@@ -24,6 +24,11 @@ from er_pipeline.storage.transfer import create_table, fetch_table
 PLACEMENTS = pa.schema({"source": TEXT, "record_id": TEXT, "entity_id": pa.int64(), "since_run": pa.int32()})
 HISTORY = PLACEMENTS.append(pa.field("until_run", pa.int32()))
 MERGES = pa.schema({"old_entity_id": pa.int64(), "entity_id": pa.int64(), "run": pa.int32()})
+EDITS = pa.schema({"source": TEXT, "old_record_id": TEXT, "record_id": TEXT, "run": pa.int32()})
+# `cells` has the matching fields of the records without ids of their own, each under its row in `placements`.
+NO_CELLS = pa.schema({"placement": pa.int64()})
+CELL = "cell:"  # before a column's name there, which could be anything
+TABLES = {"placements": PLACEMENTS, "history": HISTORY, "merges": MERGES, "edits": EDITS}
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Ledger:
     placements: pa.Table  # those in force, in the order of the last run's records
     history: pa.Table  # those that have ended
     merges: pa.Table  # as they happened, so `entity_id` may itself have been merged since
+    edits: pa.Table  # rows without ids that were recognised under another record id
 
 
 def ledger_path(project: Path) -> Path:
@@ -55,20 +61,26 @@ def runs_table(runs: tuple[Published, ...]) -> pa.Table:
 
 def load_ledger(project: Path) -> Ledger:
     if not ledger_path(project).exists():
-        return Ledger((), PLACEMENTS.empty_table(), HISTORY.empty_table(), MERGES.empty_table())
+        return Ledger((), *(schema.empty_table() for schema in TABLES.values()))
     with _opened(project) as connection:
-        tables = (fetch_table(connection, f"FROM {name}") for name in ("placements", "history", "merges"))
+        tables = (fetch_table(connection, f"FROM {name}") for name in TABLES)
         return Ledger(read_runs(connection), *tables)
 
 
-def commit_ledger(project: Path, ledger: Ledger) -> None:
+def load_cells(project: Path, placements: Ints) -> pa.Table:
+    with _opened(project) as connection:
+        connection.register("wanted", pa.table({"placement": placements}))
+        return fetch_table(connection, "FROM cells SEMI JOIN wanted USING (placement) ORDER BY placement")
+
+
+def commit_ledger(project: Path, ledger: Ledger, cells: pa.Table | None = None) -> None:
     with creating_state(project):  # also flushes the name of the results that this commits to
         path = ledger_path(project)
     with writing(path, compress=False) as connection:
         create_table(connection, "runs", runs_table(ledger.runs))
-        create_table(connection, "placements", ledger.placements)
-        create_table(connection, "history", ledger.history)
-        create_table(connection, "merges", ledger.merges)
+        for name in TABLES:
+            create_table(connection, name, getattr(ledger, name))
+        create_table(connection, "cells", NO_CELLS.empty_table() if cells is None else cells)
     flush(path.parent)
 
 
@@ -103,7 +115,9 @@ def carry_over(ledger: Ledger, raw: RawRecords) -> Carried:
     return Carried(record, entity, since_run)
 
 
-def extend_ledger(ledger: Ledger, run: Published, raw: RawRecords, carried: Carried, ids: Inheritance) -> Ledger:
+def extend_ledger(
+    ledger: Ledger, run: Published, raw: RawRecords, carried: Carried, ids: Inheritance, edits: pa.Table
+) -> Ledger:
     """The ledger as it is after `run`."""
     moved = ids.entity != carried.entity
     since_run = np.where(moved, run.run, carried.since_run)
@@ -116,6 +130,7 @@ def extend_ledger(ledger: Ledger, run: Published, raw: RawRecords, carried: Carr
         pa.table(placements, schema=PLACEMENTS),
         pa.concat_tables([ledger.history, pa.table(history, schema=HISTORY)]),
         pa.concat_tables([ledger.merges, pa.table(merges, schema=MERGES)]),
+        pa.concat_tables([ledger.edits, edits]),
     )
 
 

@@ -5,6 +5,7 @@ before the commit leaves the last run; after it, `recover` finishes the rename.
 """
 
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,10 +13,12 @@ import duckdb
 import numpy as np
 
 from er_pipeline.clustering.tables import Clusters
+from er_pipeline.entities.edits import Recognition, cells_to_keep, follow_edits
 from er_pipeline.entities.guards import guard_ids, guard_inputs, guard_judgements
 from er_pipeline.entities.inheritance import inherit_ids
 from er_pipeline.entities.layout import entities_table, filled_values_table, records_table
 from er_pipeline.entities.ledger import (
+    EDITS,
     carry_over,
     changes_since,
     commit_ledger,
@@ -45,6 +48,7 @@ def publish(
     golden: Golden | None,
     fingerprint: str,
     labels: Labels = NO_LABELS,
+    known_by: Recognition | None = None,
 ) -> Published:
     """Give out entity ids and replace `results.duckdb`; without `golden`, ids only. Needs the project's lock."""
     recover(folder)
@@ -53,7 +57,11 @@ def publish(
     before = load_ledger(folder)
     last_id, entities_before = (before.runs[-1].last_entity_id, before.runs[-1].entities) if before.runs else (0, 0)
     carried = carry_over(before, raw)
-    ids = inherit_ids(clusters.records.cluster, carried.entity, last_id)
+    previous, edits, cells = carried.entity, EDITS.empty_table(), None
+    if known_by and known_by.sources:
+        previous, edits = follow_edits(folder, before, raw, carried, known_by)
+        cells = cells_to_keep(raw, known_by)
+    ids = inherit_ids(clusters.records.cluster, previous, last_id)
     guard_ids(clusters.records.cluster, ids.entity)
 
     sizes = np.bincount(clusters.records.cluster)
@@ -75,9 +83,10 @@ def publish(
         last_entity_id=last_id + ids.new,
         judgements=labels.digest,
     )
-    ledger = extend_ledger(before, run, raw, carried, ids)
+    ledger = extend_ledger(before, run, raw, carried, ids, edits)
 
-    with writing(results_path(folder), before_rename=lambda: commit_ledger(folder, ledger), compress=False) as file:
+    commit = partial(commit_ledger, folder, ledger, cells)
+    with writing(results_path(folder), before_rename=commit, compress=False) as file:
         create_table(file, "records", records_table(raw, ids.entity, clusters.records.confidence, ids_only=not golden))
         if golden:
             entities = entities_table(raw, ids.entity, golden)

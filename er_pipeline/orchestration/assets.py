@@ -13,6 +13,7 @@ from er_pipeline.arrays import Ints
 from er_pipeline.blocking.tables import Blocks, Components, Graph
 from er_pipeline.clustering.tables import Clusters, PairScores
 from er_pipeline.comparing.tables import PairFeatures
+from er_pipeline.entities.edits import Recognition
 from er_pipeline.entities.labelling import Labeller
 from er_pipeline.entities.publishing import publish, published_fingerprint
 from er_pipeline.entities.results import Results
@@ -214,12 +215,16 @@ def results(
     clusters: Clusters,
     raw_records: RawRecords,
     labels: Labels,
+    optimized_weights: Model | KlshModel,
+    sources: dict[str, SourceSettings],
+    fields: dict[str, FieldSettings],
     output: OutputSettings,
     making: Making,
 ) -> Receipt:
     """The published run, in results.duckdb: every record with its lasting entity id, and the entities."""
     if not _is_published(making):  # else only assets/ was lost, which is no new run
-        publish(making.folder, raw_records, clusters, golden_records, making.fingerprint, labels)
+        known_by = Recognition([name for name in sources if not sources[name].id], fields, optimized_weights)
+        publish(making.folder, raw_records, clusters, golden_records, making.fingerprint, labels, known_by=known_by)
     published = Results(making.folder)
     return Receipt(published.sample_merges(SAMPLED_MERGES), published.summary())
 

@@ -1,5 +1,6 @@
 """DuckDB files that are replaced whole, so that a reader never blocks a run and a crash never leaves half a file."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ type Connection = duckdb.DuckDBPyConnection
 
 # The oldest layout, so that users' DuckDB 1.x clients can read the files.
 STORAGE_VERSION = "v1.0.0"
+FAILED_WRITE = re.compile(r"(No space left on device|Disk quota exceeded|File too large|not enough space on the disk)")
 
 
 def quote(name: str) -> str:
@@ -49,8 +51,11 @@ def writing(
             yield connection
             # Closing would checkpoint too, but would keep quiet about a full disk.
             connection.execute("CHECKPOINT file")
-    except BaseException:
+    except BaseException as error:
         _remove(temporary)
+        # DuckDB reports a failed write as any of several errors, by what it was doing at the time.
+        if isinstance(error, duckdb.Error) and (cause := FAILED_WRITE.search(str(error))):
+            raise OSError(f"{path} cannot be written: {cause[1]}. Make room, and run the command again.") from None
         raise
     if before_rename:
         before_rename()
