@@ -5,6 +5,10 @@ import argparse
 EXPORTS = {
     "clusters": "every record with its entity id",
     "golden": "one merged row per entity",
+    "origins": "the record that each golden value came from",
+    "conflicts": "yes/no values that disagree within an entity",
+    "links": "each record's match in the reference source, and the runner-up",
+    "households": "entities grouped by address",
     "pairs": "every compared pair with its match probability",
     "changes": "every record's old and new entity id, and what became of those entities",
     "labels": "the judgements in force",

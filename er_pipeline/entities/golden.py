@@ -1,60 +1,96 @@
-"""The `golden_records` stage: each cluster's fullest record, its gaps filled from the others."""
+"""The `golden_records` stage. A record that stands alone is copied; the rules see only the others."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools, Ints
+from er_pipeline.arrays import Ints
 from er_pipeline.clustering.tables import Clusters
-from er_pipeline.entities.tables import Golden, Origins
+from er_pipeline.entities.merging.columns import Column, columns_of
+from er_pipeline.entities.merging.groups import is_essential
+from er_pipeline.entities.merging.members import Members
+from er_pipeline.entities.merging.plan import Decision, plan_decisions
+from er_pipeline.entities.merging.rules import CHOOSERS, COMBINERS, Ballot, most_frequent
+from er_pipeline.entities.tables import COMBINED, Contributions, Golden, Origins
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.formats.sheets import is_blank
 from er_pipeline.kernels import in_threads
-from er_pipeline.standardizing.placeholders import ALWAYS, NULL_WORDS
-from er_pipeline.standardizing.tables import MISSING, Standardized
-from er_pipeline.standardizing.text import among, lengths, words
-
-# A column that is not evidence has no type, so only these count as gaps there. "" is what "-" or "?" cleans to.
-PLACEHOLDERS = ALWAYS | NULL_WORDS | {""}
-LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS)) + len("()")
+from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.golden import GoldenSettings
+from er_pipeline.standardizing.tables import Standardized
 
 
-def merge_records(raw: RawRecords, standardized: Standardized, clusters: Clusters) -> Golden:
-    """A gap takes the value of the fullest record that has one, and stays as it is if none does."""
-    cluster, count = clusters.records.cluster, len(raw.records)
-    is_lowest = cluster == np.arange(count)
-    entity = (np.cumsum(is_lowest) - 1)[cluster]
+class _Merged(NamedTuple):
+    rule: str
+    values: pa.Array  # per cluster
+    origin: Ints  # per cluster
+    used: Ints  # the members that went into combined values
+
+
+def merge_records(
+    raw: RawRecords,
+    standardized: Standardized,
+    clusters: Clusters,
+    fields: Mapping[str, FieldSettings] | None = None,
+    settings: GoldenSettings | None = None,
+) -> Golden:
+    settings, cluster = settings or GoldenSettings(), clusters.records.cluster
+    members = Members.of(cluster)
+    columns = columns_of(raw, standardized, fields or {}, members.records)
+    decisions = plan_decisions(columns, [source.name for source in raw.sources], settings)
+
+    is_lowest = cluster == np.arange(len(cluster))
     lowest = np.flatnonzero(is_lowest).astype(np.int32)
+    rows = (np.cumsum(is_lowest) - 1)[members.records[members.starts[:-1]]]
+    fullness = np.sum(in_threads(lambda column: column.known, columns.values()), axis=0, dtype=np.int32)
 
-    known = in_threads(lambda name: _known(raw, standardized, name), raw.cells.column_names)
-    fullness = np.sum(known, axis=0, dtype=np.int64)
-    # Lower is better: the fuller record, and of equally full ones the lower. The remainder gives the record back.
-    rank = (len(known) - fullness) * count + np.arange(count)
-    unranked = (len(known) + 1) * count
+    def origin_of(winners: Ints) -> Ints:
+        origin = lowest.copy()
+        origin[rows] = members.records[winners]
+        return origin
 
-    def best(ranks: Ints) -> Ints:
-        least = np.full(len(lowest), unranked)
-        np.minimum.at(least, entity, ranks)
-        return least
+    def decide(decision: Decision) -> dict[str, _Merged]:
+        ballot = Ballot(members, decision.named or decision.columns, columns.get(settings.date or ""), settings)
+        winners = members.best(_standing(decision), CHOOSERS.get(decision.rule, most_frequent)(ballot), fullness)
+        origin, used = origin_of(winners), np.empty(0, np.int64)
+        values = {column.name: _chosen(column, members, winners, origin, rows) for column in decision.columns}
+        if decision.rule in COMBINERS:
+            combined = COMBINERS[decision.rule](ballot)
+            used = np.flatnonzero(combined.used)
+            origin[rows[members.entity[used]]] = COMBINED
+            name = ballot.column.name
+            values[name] = pc.replace_with_mask(values[name], pa.array(origin == COMBINED), combined.values)
+        return {name: _Merged(decision.rule, column, origin, used) for name, column in values.items()}
 
-    base = (best(rank) % count).astype(np.int32)
+    by_name = {name: column for decided in in_threads(decide, decisions) for name, column in decided.items()}
+    merged = [by_name[name] for name in columns]
+    base = origin_of(members.best(fullness, fullness, fullness))
+    used = np.concatenate([column.used for column in merged])
+    positions = np.repeat(np.arange(len(merged), dtype=np.int32), [len(column.used) for column in merged])
+    return Golden(
+        pa.table([column.values for column in merged], list(columns)),
+        Origins(lowest, base, np.stack([column.origin for column in merged], axis=1)),
+        Contributions(rows[members.entity[used]].astype(np.int32), positions, members.records[used]),
+        tuple(column.rule for column in merged),
+    )
 
-    def merge(column: int) -> tuple[Ints, pa.ChunkedArray]:
-        donor = best(np.where(known[column], rank, unranked))
-        origin = np.where(donor == unranked, base, donor % count).astype(np.int32)
-        return origin, raw.cells.column(column).take(raw.records.row[origin])
 
-    origins, values = zip(*in_threads(merge, range(len(known))), strict=True)
-    return Golden(pa.table(list(values), raw.cells.column_names), Origins(lowest, base, np.stack(origins, axis=1)))
+def _standing(decision: Decision) -> Ints:
+    """What counts before the rule: having the named columns, then the essential ones, then any value at all."""
+    standing = np.any([column.known for column in decision.columns], axis=0).astype(np.int32)
+    for weight, some in (1, filter(is_essential, decision.columns)), (len(decision.columns) + 1, decision.named):
+        for column in some:
+            standing += weight * column.known
+    return np.asarray(standing)
 
 
-def _known(raw: RawRecords, standardized: Standardized, name: str) -> Bools:
-    """Which records have a real value in a column."""
-    for position, field in enumerate(standardized.fields):
-        if field.name == name:
-            return np.not_equal(standardized.records.codes[:, position], MISSING)
-    cells = raw.cells[name].fill_null("").combine_chunks()
-    gap = is_blank(cells)
-    short = ~gap & (lengths(cells) <= LONGEST_PLACEHOLDER) & ~np.asarray(pc.ascii_is_decimal(cells))
-    gap[short] = among(words(cells.filter(short)), PLACEHOLDERS)
-    return ~gap[raw.records.row]
+def _chosen(column: Column, members: Members, winners: Ints, origin: Ints, rows: Ints) -> pa.Array:
+    """A placeholder that comes along with the rest of an address is emptied, if it would displace a real value."""
+    emptied = np.zeros(len(origin), np.bool_)
+    gaps = ~column.known[winners]
+    if gaps.any():
+        emptied[rows] = gaps & (members.count(column.known) > 0)
+    raw = column.raw
+    return raw.cells[column.name].take(pa.array(raw.records.row[origin], mask=emptied)).combine_chunks()

@@ -49,12 +49,15 @@ class Results:
 
     def golden(self) -> pa.Table:
         """One merged row per entity."""
+        self.require_golden()
+        return self._query("FROM entities")
+
+    def require_golden(self) -> None:
         if self.summary().ids_only:
             raise InputError(
                 "This project publishes ids only, so it has no golden records.\n"
                 f"Set ids_only = false under [output] in {self.folder / 'er.toml'}."
             )
-        return self._query("FROM entities")
 
     def sample_merges(self, count: int) -> pa.Table:
         """Some rows of `clusters` for each of `count` entities that have several records, entity by entity."""

@@ -47,19 +47,33 @@ class LabelQueue:
     questions: Questions
 
 
+COMBINED = -1  # in place of a record, for a value that was made from several
+
+
 @dataclass(frozen=True)
 class Origins(Table):
     """One row per cluster, in ascending order."""
 
     cluster: Ints  # int32
     base: Ints  # int32, its fullest record
-    record: Ints  # int32 [clusters, columns]: the record that each value came from
+    record: Ints  # int32 [clusters, columns]: the record that each value came from, or COMBINED
+
+
+@dataclass(frozen=True)
+class Contributions(Table):
+    """One row per record that went into a combined value."""
+
+    row: Ints  # int32, of `Origins`
+    position: Ints  # int32, of the column
+    record: Ints  # int32
 
 
 @dataclass(frozen=True)
 class Golden:
     values: pa.Table  # the input's columns, one row per row of `origins`
     origins: Origins
+    contributions: Contributions
+    rules: tuple[str, ...]  # per column
 
 
 @dataclass(frozen=True)

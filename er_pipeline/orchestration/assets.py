@@ -28,6 +28,7 @@ from er_pipeline.reporting.tables import QualityReport
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.model import ModelSettings, OutputSettings, Settings, SourceSettings
 from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.standardizing.tables import Standardized
@@ -186,11 +187,17 @@ def label_queue(
 
 
 @PIPELINE.asset("Merging each entity's records", when=lambda settings: not settings.output.ids_only)
-def golden_records(clusters: Clusters, raw_records: RawRecords, standardized_features: Standardized) -> Golden:
+def golden_records(
+    clusters: Clusters,
+    raw_records: RawRecords,
+    standardized_features: Standardized,
+    fields: dict[str, FieldSettings],
+    golden: GoldenSettings,
+) -> Golden:
     """One merged row per entity, and the record that each value came from. Off under `ids_only`."""
     from er_pipeline.entities.golden import merge_records
 
-    return merge_records(raw_records, standardized_features, clusters)
+    return merge_records(raw_records, standardized_features, clusters, fields, golden)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.fields import FieldSettings
+from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.klsh import KlshSettings
 from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.settings.section import Section
@@ -67,5 +68,7 @@ class Settings(Section):
     """How scored pairs become entities."""
     review: ReviewSettings = ReviewSettings()
     """Which pairs a person is asked about, and when the answers retrain the model."""
+    golden: GoldenSettings = GoldenSettings()
+    """How an entity's records are merged into one row."""
     output: OutputSettings = OutputSettings()
     """What is published."""

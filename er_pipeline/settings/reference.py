@@ -45,7 +45,9 @@ def _value(key: Key) -> str:
     value = ", ".join(f"`{toml_value(choice)}`" for choice in key.choices) or key.kind
     if key.choices and key.kind:
         value += f" or a {key.kind}"
-    return f"list of {value}" if key.is_list else f"table of {value}" if key.by_name else value
+    if key.by_name:
+        return f"table of lists of {value}" if key.is_list else f"table of {value}"
+    return f"list of {value}" if key.is_list else value
 
 
 def _default(key: Key) -> str:

@@ -40,7 +40,7 @@ class _Column(NamedTuple):
 def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standardized:
     """Clean the fields that are evidence, and give each record the codes of its values."""
     evidence = evidence_fields(fields, raw.cells.column_names)
-    columns = in_threads(lambda name: _encode(raw.cells[name], raw.records, evidence[name]), evidence)
+    columns = in_threads(lambda name: encode_column(raw.cells[name], raw.records, evidence[name]), evidence)
     columns = _without_frequent_placeholders(columns, list(evidence.values()))
 
     starts = starts_of(np.array([len(column.text) for column in columns])).tolist()
@@ -94,7 +94,7 @@ def _range(name: str, settings: FieldSettings) -> tuple[float, float] | None:
     return float(ends[0]), float(ends[1])
 
 
-def _encode(cells: pa.ChunkedArray, records: Records, settings: FieldSettings) -> _Column:
+def encode_column(cells: pa.ChunkedArray, records: Records, settings: FieldSettings) -> _Column:
     spellings, spelling_of = _spellings(cells, records)
     cleaned = clean(spellings, settings)
     text = cleaned.text
