@@ -88,7 +88,7 @@ def merged(resolved):
         ("balance", "maximum", ["£1,200.10", "7"]),
         ("balance", "sum", ["1289.9", "7"]),
         ("updated", "minimum", ["13/01/2020", "05/05/2021"]),
-        ("deceased", "any", ["Yes", "no"]),
+        ("deceased", "any", ["Yes", "FALSE"]),
     ],
 )
 def test_each_rule(merged, column, rule, expected):
@@ -104,7 +104,7 @@ def test_an_address_and_a_name_come_whole_from_one_record(merged):
 
 def test_a_yes_is_not_outvoted(merged, resolved):
     golden, (raw, clusters) = merged(), resolved(ACCOUNTS)
-    assert golden.values["deceased"].to_pylist() == ["conflict: no | Yes", "no"]
+    assert golden.values["deceased"].to_pylist() == ["conflict: no | Yes", "FALSE"]
     conflicts = origins_table(raw, clusters.records.cluster, golden, conflicts_only=True)
     assert conflicts.select(["value", "record_id"]).to_pydict() == {"value": ["no", "Yes"], "record_id": ["1", "3"]}
 
