@@ -102,6 +102,10 @@ def test_an_address_and_a_name_come_whole_from_one_record(merged):
     assert (parted["street"], parted["postcode"]) == ("9 New St", "YO1 1AA")
 
 
+def test_initials_do_not_outvote_a_name(merged):
+    assert merged(ACCOUNTS.replace("Ann,", "A.,").replace("Roe", "Lee")).values["first"][0].as_py() == "Annabel"
+
+
 def test_a_yes_is_not_outvoted(merged, resolved):
     golden, (raw, clusters) = merged(), resolved(ACCOUNTS)
     assert golden.values["deceased"].to_pylist() == ["conflict: no | Yes", "FALSE"]

@@ -39,6 +39,7 @@ class Column:
     raw: RawRecords
     standardized: Standardized
     records: Ints
+    evidence: Ints | None  # rows of `standardized.values`, if the column is evidence
 
     @cached_property
     def typed(self) -> pa.Array:
@@ -47,10 +48,8 @@ class Column:
     @cached_property
     def codes(self) -> Ints:
         """Equal for equal values; MISSING for blanks and placeholders."""
-        for position, field in enumerate(self.standardized.fields):
-            if field.name == self.name:
-                codes: Ints = self.standardized.records.codes[self.records, position]
-                return np.where(codes == MISSING, codes, codes - field.start)
+        if self.evidence is not None:
+            return np.ascontiguousarray(self.evidence)
         if self.is_yes_or_no:
             return self._read_as("boolean")[0]
         spellings = pc.utf8_trim_whitespace(self.typed).dictionary_encode()
@@ -60,6 +59,14 @@ class Column:
     @cached_property
     def known(self) -> Bools:
         return np.not_equal(self.codes, MISSING)
+
+    @cached_property
+    def initials(self) -> Bools:
+        """Which values are one letter of a name."""
+        if self.settings.type != "person_name":
+            return np.zeros(len(self.records), np.bool_)
+        single: Bools = np.append(lengths(self.standardized.values.text) == 1, False)
+        return single[self.codes]
 
     @cached_property
     def is_yes_or_no(self) -> bool:
@@ -132,8 +139,11 @@ def columns_of(
 ) -> dict[str, Column]:
     evidence = {field.name: FieldSettings(type=field.type, role=field.role) for field in standardized.fields}
     settings = evidence | dict(fields)
+    codes = dict(zip(evidence, standardized.records.codes.take(records, axis=0).T, strict=True))
     return {
-        name: Column(name, settings.get(name, FieldSettings(type="ignore")), raw, standardized, records)
+        name: Column(
+            name, settings.get(name, FieldSettings(type="ignore")), raw, standardized, records, codes.get(name)
+        )
         for name in raw.cells.column_names
     }
 

@@ -16,6 +16,7 @@ from er_pipeline.standardizing.text import join, rewrite, texts_of
 
 SEPARATOR = " | "
 CONFLICT = "conflict: "
+INITIAL_VOTES = 0.5  # more than no name, and less than one that is written out
 SUM_DECIMALS = 9  # beyond these a sum shows only the error of binary fractions
 
 
@@ -53,8 +54,11 @@ def combines(name: str) -> Callable[[Combiner], Combiner]:
 
 
 @chooses("most_frequent")
-def most_frequent(ballot: Ballot) -> Ints:
-    return np.asarray(np.sum([ballot.members.tally(column.codes)[0] for column in ballot.columns], axis=0))
+def most_frequent(ballot: Ballot) -> Floats:
+    votes = np.zeros(len(ballot.members.records))
+    for column in ballot.columns:
+        votes += np.where(column.initials, INITIAL_VOTES, ballot.members.tally(column.codes)[0])
+    return votes
 
 
 @chooses("most_recent")
