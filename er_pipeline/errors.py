@@ -14,3 +14,10 @@ def did_you_mean(wrong: str, valid: Iterable[str]) -> str:
     if nearest := get_close_matches(wrong.casefold(), names, n=1):
         return f'Did you mean "{names[nearest[0]]}"?'
     return f"Choose from: {', '.join(names.values())}."
+
+
+def failed_write(error: BaseException | None) -> BaseException | None:
+    """SQLite's report of a full or failing disk, however deeply Dagster's history has wrapped it."""
+    while error and not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        error = error.__cause__ or error.__context__
+    return error

@@ -11,7 +11,7 @@ from er_pipeline.cli.progress import showing_progress
 from er_pipeline.cli.startup import quick_process
 from er_pipeline.cli.stopping import INTERRUPTED, stop_promptly
 from er_pipeline.cli.wording import WORDINGS
-from er_pipeline.errors import InputError
+from er_pipeline.errors import InputError, failed_write
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 SERVERS = ("ui", "review")
@@ -38,6 +38,11 @@ def execute(parsed: Namespace) -> int:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return DONE if command in SERVERS else INTERRUPTED
+    except Exception as error:
+        if not (cause := failed_write(error)):
+            raise
+        print(f"The project cannot be written: {cause}. Make room, and run the command again.", file=sys.stderr)
+        return FAILED
     _report(command, summary, as_json=as_json)
     return DONE
 
