@@ -35,6 +35,8 @@ def apply_options(known: Settings | None, files: Sequence[File], options: Option
     settings = known.model_copy(update={"sources": sources}) if known else Settings(sources=sources, fields={})
     if (ids_only := options.get("ids_only")) is not None:
         settings = settings.model_copy(update={"output": settings.output.model_copy(update={"ids_only": ids_only})})
+    if accept := options.get("accept"):
+        settings = settings.model_copy(update={"checks": settings.checks.model_copy(update={"accept": accept})})
     if method := options.get("method"):
         try:
             model = ModelSettings.model_validate(settings.model.model_dump() | {"method": method})

@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     reference: str | Sequence[str] | None
     method: str | None
     ids_only: bool | None
+    accept: str | None
 
 
 class Given(NamedTuple):

@@ -47,6 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
     run = command("run", "init if needed, then bring the results up to date")
     _add_sources(run, "*")
     run.add_argument("--out", metavar="PATH", help="write every record with its entity id (.csv, .parquet, .xlsx)")
+    run.add_argument("--accept", metavar="CODE", help="publish the change that a failed check gave this code for")
 
     command("status", "say what is fresh or stale and why; runs nothing")
 

@@ -23,6 +23,20 @@ def content_hash(sources: Mapping[str, SourceSettings], folder: Path) -> str:
     )
 
 
+def last_change(sources: Mapping[str, SourceSettings], folder: Path) -> float:
+    """When any source was last written to, in seconds since the epoch. Reads no content, and passes over a lost one."""
+    paths = (source_path(source, folder) for source in sources.values())
+    return max((path.stat().st_mtime for path in paths if path.exists()), default=0.0)
+
+
+def read_still_records(sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
+    before = last_change(sources, folder)
+    raw = read_records(sources, folder)
+    if last_change(sources, folder) != before:
+        raise InputError("The input changed while it was being read. Run again once it has been written.")
+    return raw
+
+
 def file_hash(path: Path) -> str:
     with naming_failures(path), path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()

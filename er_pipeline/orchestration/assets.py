@@ -15,11 +15,12 @@ from er_pipeline.clustering.tables import Clusters, PairScores
 from er_pipeline.comparing.tables import PairFeatures
 from er_pipeline.entities.edits import Recognition
 from er_pipeline.entities.labelling import Labeller
+from er_pipeline.entities.limits import guard_changes
 from er_pipeline.entities.publishing import publish, published_fingerprint
 from er_pipeline.entities.results import Results
 from er_pipeline.entities.tables import Golden, LabelQueue, Labels, Published
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.formats.sources import content_hash, file_hash, read_records
+from er_pipeline.formats.sources import content_hash, file_hash, read_still_records
 from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.tables import Model
 from er_pipeline.metrics.truth import read_truth, truth_path
@@ -31,6 +32,7 @@ from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.model import ModelSettings, OutputSettings, Settings, SourceSettings
 from er_pipeline.settings.review import ReviewSettings
+from er_pipeline.settings.unattended import ChecksSettings
 from er_pipeline.standardizing.tables import Standardized
 from er_pipeline.storage.judgements import last_write
 
@@ -41,7 +43,7 @@ SAMPLED_MERGES = 3  # what a run's summary has room for
 @PIPELINE.asset("Reading the input", content=lambda settings, folder: content_hash(settings.sources, folder))
 def raw_records(sources: dict[str, SourceSettings], making: Making) -> RawRecords:
     """Every input row, all cells as text, with its source and record id."""
-    return read_records(sources, making.folder)
+    return read_still_records(sources, making.folder)
 
 
 @PIPELINE.asset("Cleaning values")
@@ -226,10 +228,12 @@ def results(
     sources: dict[str, SourceSettings],
     fields: dict[str, FieldSettings],
     output: OutputSettings,
+    checks: ChecksSettings,
     making: Making,
 ) -> Receipt:
     """The published run, in results.duckdb: every record with its lasting entity id, and the entities."""
     if not _is_published(making):  # else only assets/ was lost, which is no new run
+        guard_changes(making.folder, raw_records, clusters, labels.judged, checks)
         known_by = Recognition([name for name in sources if not sources[name].id], fields, optimized_weights)
         publish(making.folder, raw_records, clusters, golden_records, making.fingerprint, labels, known_by=known_by)
     published = Results(making.folder)

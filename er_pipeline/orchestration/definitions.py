@@ -8,13 +8,18 @@ from typing import Any
 
 import dagster as dg
 
+from er_pipeline.entities.guards import GuardError
+from er_pipeline.entities.limits import RefusedChange
 from er_pipeline.entities.publishing import recover
 from er_pipeline.errors import InputError
 from er_pipeline.orchestration.assets import PIPELINE
+from er_pipeline.orchestration.checks import check_specs, failed_checks, passed_checks
 from er_pipeline.orchestration.code_version import code_version
 from er_pipeline.orchestration.orphans import as_active_run
-from er_pipeline.orchestration.sensor import retraining_sensor
+from er_pipeline.orchestration.schedule import schedules, wait_for_still_input
+from er_pipeline.orchestration.sensor import sensors
 from er_pipeline.orchestration.stages import Stage
+from er_pipeline.orchestration.staleness import staleness_check, staleness_sensor
 from er_pipeline.orchestration.workbench import Outcome, Workbench
 from er_pipeline.settings.file import load_settings
 from er_pipeline.storage.assets import asset_path
@@ -34,9 +39,10 @@ def build_definitions(
     alone: bool = False,
     ready: dict[str, Any] | None = None,
 ) -> dg.Definitions:
-    """The assets of the project in `folder`, jobs that run them in one process, and the sensor that retrains.
+    """The assets of the project in `folder`, jobs that run them in one process, and what starts those.
 
     Definitions that stand `alone` also make that the default executor, which is not ours to choose for a host's.
+    `ready` is given by a command, which runs one job at once and needs nothing that only the UI or the daemon uses.
     """
     prefix = [key_prefix] if isinstance(key_prefix, str) else list(key_prefix)
     resource = "_".join([*prefix, "er_workbench"])
@@ -45,6 +51,7 @@ def build_definitions(
     def workbench(context: dg.InitResourceContext) -> Iterator[Workbench]:
         assert context.instance
         assert context.run
+        wait_for_still_input(folder, context)
         with project_lock(folder), as_active_run(folder, context.instance, context.run.run_id):
             recover(folder)
             with closing(Workbench(PIPELINE, load_settings(folder), folder, {} if ready is None else ready)) as bench:
@@ -64,18 +71,25 @@ def build_definitions(
         executor_def=dg.in_process_executor,
     )
     executor = dg.in_process_executor if alone else None
-    sensor = retraining_sensor(folder, job, prefix, alone=alone)
-    return dg.Definitions(
-        assets, jobs=[job, reporting], sensors=[sensor], resources={resource: workbench}, executor=executor
+    core = dg.Definitions(assets, jobs=[job, reporting], resources={resource: workbench}, executor=executor)
+    if ready is not None:
+        return core
+    watching = dg.Definitions(
+        asset_checks=[staleness_check(folder, prefix)],
+        sensors=[*sensors(folder, job, prefix, alone=alone), staleness_sensor(folder, prefix)],
+        schedules=schedules(folder, job, prefix),
     )
+    return dg.Definitions.merge(core, watching)
 
 
 def _asset(variants: list[Stage], prefix: list[str], outside: Iterable[Any], resource: str) -> dg.AssetsDefinition:
     name = variants[0].name
+    key = dg.AssetKey([*prefix, name])
     inputs = dict.fromkeys(read for stage in variants for read in stage.inputs)
 
     @dg.asset(
-        key=[*prefix, name],
+        key=key,
+        check_specs=check_specs(key),
         deps=[dg.AssetKey([*prefix, read]) for read in inputs] or list(outside),
         description=inspect.getdoc(variants[0].function),
         code_version="-".join(code_version(stage.function) for stage in variants),
@@ -83,7 +97,7 @@ def _asset(variants: list[Stage], prefix: list[str], outside: Iterable[Any], res
         kinds={"duckdb"},
         required_resource_keys={resource},
     )
-    def asset(context: dg.AssetExecutionContext) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    def asset(context: dg.AssetExecutionContext) -> Any:
         bench: Workbench = getattr(context.resources, resource)
         selected = [name]
         if "in_process" in context.job_def.executor_def.name:
@@ -91,14 +105,17 @@ def _asset(variants: list[Stage], prefix: list[str], outside: Iterable[Any], res
                 key.path[-1] for key in context.job_def.asset_layer.selected_asset_keys if key.path[:-1] == prefix
             ]
         try:
-            return _report(bench.materialize(name, set(selected) & set(PIPELINE.names)), asset_path(bench.folder, name))
-        except InputError as error:
+            outcome = bench.materialize(name, set(selected) & set(PIPELINE.names))
+        except (InputError, GuardError) as error:
+            if isinstance(error, GuardError | RefusedChange):
+                yield from failed_checks(key, error, context.instance)
             raise dg.Failure(str(error), allow_retries=False) from error
+        yield _report(outcome, asset_path(bench.folder, name), passed_checks(key))
 
     return asset
 
 
-def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
+def _report(outcome: Outcome, path: Path, checks: list[dg.AssetCheckResult]) -> dg.MaterializeResult[Any]:
     stamp = outcome.stamp
     if stamp is None:
         # An asset that reported nothing would make Dagster skip its dependants.
@@ -111,4 +128,4 @@ def _report(outcome: Outcome, path: Path) -> dg.MaterializeResult[Any]:
         **{title: dg.MetadataValue.md(page) for title, page in stamp.pages.items()},
         "path": dg.MetadataValue.path(path),
     }
-    return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint))
+    return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint), check_results=checks)

@@ -51,6 +51,11 @@ def survey(pipeline: Pipeline, settings: Settings, folder: Path) -> dict[str, St
     }
 
 
+def stale_assets(pipeline: Pipeline, standings: Mapping[str, Standing]) -> dict[str, str]:
+    """What `er run` would rebuild, and why."""
+    return {name: why for name in pipeline.routine if name in standings and (why := standings[name].stale)}
+
+
 def why_stale(stage: Stage, wanted: Stamp, stored: Stamp | None, folder: Path) -> str | None:
     if stored is None:
         return "not built yet"

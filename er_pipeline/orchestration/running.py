@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from er_pipeline.entities.guards import GuardError
 from er_pipeline.errors import InputError
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.definitions import JOB, REPORT_JOB, build_definitions
@@ -26,6 +27,6 @@ def run_job(folder: Path, ready: dict[str, Any], only: Sequence[str] | None = No
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
         except (dg.Failure, dg.DagsterResourceFunctionError) as failure:
-            if isinstance(failure.__cause__, InputError):
+            if isinstance(failure.__cause__, InputError | GuardError):
                 raise failure.__cause__ from None
             raise

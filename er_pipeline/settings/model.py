@@ -12,6 +12,7 @@ from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.klsh import KlshSettings
 from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.settings.section import Section
+from er_pipeline.settings.unattended import ChecksSettings, ScheduleSettings
 
 FORMAT = 1
 
@@ -72,3 +73,7 @@ class Settings(Section):
     """How an entity's records are merged into one row."""
     output: OutputSettings = OutputSettings()
     """What is published."""
+    checks: ChecksSettings = ChecksSettings()
+    """Which changes are too large to publish unless you accept them."""
+    schedule: ScheduleSettings = ScheduleSettings()
+    """When the daemon of `er ui`, or of your own deployment, starts a run."""

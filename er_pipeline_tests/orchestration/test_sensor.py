@@ -15,7 +15,6 @@ from er_pipeline.clustering.tables import Clusters
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.definitions import JOB
 from er_pipeline.orchestration.history import active_run_file
-from er_pipeline.orchestration.instance import open_instance
 from er_pipeline.orchestration.sensor import GOAL_TAG, LAUNCH_SECONDS, decide
 from er_pipeline.settings.file import load_settings, update_settings
 from er_pipeline.settings.review import ReviewSettings
@@ -24,12 +23,6 @@ from er_pipeline.storage.lock import project_lock
 from er_pipeline_tests.cli.test_labels import FROM_LABELS
 
 PATIENCE_SECONDS = 240  # for the daemon to start, and its run to compile the kernels
-
-
-@pytest.fixture
-def instance(project):
-    with open_instance(project.folder) as instance:
-        yield instance
 
 
 @pytest.fixture
