@@ -40,5 +40,6 @@ def failed_checks(
 
 def latest_target(instance: dg.DagsterInstance, key: dg.AssetKey) -> Target | None:
     """The UI shows only an evaluation that names the asset's latest materialisation."""
-    records = instance.fetch_materializations(key, limit=1).records
-    return next((Target(last.storage_id, last.run_id, last.timestamp) for last in records), None)
+    for last in instance.fetch_materializations(key, limit=1).records:
+        return Target(storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp)
+    return None

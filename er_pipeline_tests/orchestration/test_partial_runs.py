@@ -24,6 +24,7 @@ CASES = {
     "model": ({"seed": 1}, on_from("optimized_weights")),
     "clustering": ({"lean": "precision"}, on_from("clusters")),
     "review": ({"queue_size": 5}, ["label_queue"]),
+    "golden": ({"default": "longest"}, ["golden_records", "results"]),
     "output": ({"ids_only": True}, ["results"]),
     "checks": ({"max_shrink": 0.1}, ["results"]),
     "schedule": ({"cron": "30 2 * * *"}, []),
