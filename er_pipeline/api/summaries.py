@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from er_pipeline.api.labels import count_labels
-from er_pipeline.entities.results import Results, results_path
+from er_pipeline.entities.ledger import committed_runs
+from er_pipeline.entities.results import results_path
 from er_pipeline.errors import InputError
 from er_pipeline.formats.sources import source_path
 from er_pipeline.learning.alias.rules import as_rules
@@ -88,7 +89,8 @@ def _rules(folder: Path) -> str:
 
 def describe_status(settings: Settings, folder: Path) -> Summary:
     standings = survey(PIPELINE, settings, folder)
-    published = Results(folder).summary() if results_path(folder).exists() else None
+    # From the ledger, since a notebook that has opened the results for writing shuts out their readers.
+    published = next(reversed(committed_runs(folder)), None) if results_path(folder).exists() else None
     assets = {name: {"state": "off", "reason": None, "rows": None} for name in PIPELINE.names} | {
         name: {
             "state": "fresh" if not stale else "stale" if name in PIPELINE.routine else "on request",

@@ -71,7 +71,13 @@ def _news(instance: dg.DagsterInstance, verdicts: dict[dg.AssetKey, str]) -> Ite
     for key, text in verdicts.items():
         record = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(key, CHECK))
         shown, target = record.evaluation if record else None, latest_target(instance, key)
-        if not shown or (shown.description, shown.target_materialization_data) != (text, target):
+        # One that a run has only planned is no evaluation, and stays so if that run fails.
+        known = (
+            (shown.description, shown.target_materialization_data)
+            if isinstance(shown, dg.AssetCheckEvaluation)
+            else None
+        )
+        if known != (text, target):
             yield dg.AssetCheckEvaluation(
                 key, CHECK, text == FRESH, target_materialization_data=target, severity=WARN, description=text
             )

@@ -15,7 +15,7 @@ NOTEBOOK = """
 import duckdb
 held = [duckdb.connect(f"er_project/{name}.duckdb", read_only=%s) for name in ("results", "assets/raw_records")]
 while True:
-    print(held[0].sql("SELECT count(*) FROM records").fetchone()[0], flush=True)
+    print(held[0].sql("SELECT count(*) FROM records").fetchall()[0][0], flush=True)
     input()
 """
 
