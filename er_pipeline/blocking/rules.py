@@ -1,7 +1,7 @@
 """The rule library. A rule turns distinct values into keys; to add one, write it here and name it in `RuleName`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import jellyfish
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from er_pipeline.arrays import Floats, Ints, Ragged, starts_of
+from er_pipeline.blocking import lists
 from er_pipeline.settings.blocking import Part, RuleName, RuleSettings
 from er_pipeline.settings.fields import FieldType
 from er_pipeline.standardizing.tables import Field, Standardized
@@ -27,6 +28,8 @@ class RuleValues:
 
     table: Standardized
     fields: Sequence[Field]
+    # By the number of bins. Records that are looked up get those of the project's table.
+    bin_edges: dict[int, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return sum(field.stop - field.start for field in self.fields)
@@ -43,6 +46,16 @@ class RuleValues:
     @property
     def number(self) -> Floats:
         return self.table.values.number[self.rows]
+
+    def frequency(self, keys: ValueKeys) -> Ints:
+        """How many records hold each key."""
+        holders = np.repeat(self.table.values.records[self.rows], keys.of_value.sizes)
+        return np.bincount(keys.of_value.items, holders, len(keys.text)).astype(np.int32)
+
+    def of_records(self, columns: Ints, of_value: Ragged, width: int) -> Ragged:
+        """Each record's distinct keys, which are below `width`. `columns` are those of the fields."""
+        shifts = [f.start for f in self.fields] - starts_of(np.array([f.stop - f.start for f in self.fields]))[:-1]
+        return lists.keys_of_records(self.table.records.codes, columns, shifts, of_value, width)
 
 
 @dataclass(frozen=True)
@@ -171,9 +184,11 @@ def adaptive_quantile_binning(values: RuleValues, settings: RuleSettings) -> Val
     known = ~np.isnan(number)
     bins = np.full(len(number), np.nan)
     if known.any():
-        shares = np.arange(1, settings.bins) / settings.bins
-        edges = np.quantile(number[known], shares, weights=records[known], method="inverted_cdf")
-        bins[known] = np.searchsorted(edges, number[known])
+        if settings.bins not in values.bin_edges:
+            shares = np.arange(1, settings.bins) / settings.bins
+            edges = np.quantile(number[known], shares, weights=records[known], method="inverted_cdf")
+            values.bin_edges[settings.bins] = edges
+        bins[known] = np.searchsorted(values.bin_edges[settings.bins], number[known])
     return keys_from(numbered("bin", bins))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from er_pipeline.arrays import Ints, Ragged, scramble, starts_of
+from er_pipeline.arrays import Bools, Hashes, Ints, Ragged, scramble, starts_of
 from er_pipeline.blocking import lists, plan
 from er_pipeline.blocking.rules import NEEDS, RULES, RuleValues
 from er_pipeline.blocking.tables import ROOT, Blocks, Keys, Rule, Sides, Tree
@@ -152,14 +152,8 @@ def record_keys(table: Standardized, settings: RuleSettings) -> RecordKeys:
         fields = [table.fields[column] for column in columns]
         values = RuleValues(table, fields)
         keys = RULES[settings.rule](values, settings)
-        holders = np.repeat(table.values.records[values.rows], keys.of_value.sizes)
-        frequency = np.bincount(keys.of_value.items, holders, len(keys.text)).astype(np.int32)
-        shifts = [f.start for f in fields] - starts_of(np.array([f.stop - f.start for f in fields]))[:-1]
-        of_value = lists.rarest(keys.of_value, frequency, settings.rarest)
-        of_record, text = (
-            lists.keys_of_records(table.records.codes, columns, shifts, of_value, len(keys.text)),
-            keys.text,
-        )
+        of_value = lists.rarest(keys.of_value, values.frequency(keys), settings.rarest)
+        of_record, text = values.of_records(columns, of_value, len(keys.text)), keys.text
     shared = np.bincount(of_record.items, minlength=len(text)) > 1
     kept = shared[of_record.items]
     renumbered = (np.cumsum(shared, dtype=np.int32) - 1)[of_record.items[kept]]
@@ -167,12 +161,18 @@ def record_keys(table: Standardized, settings: RuleSettings) -> RecordKeys:
     return RecordKeys(Rule(settings.rule, settings.fields), of_record, text.filter(shared))
 
 
-def identical_records(codes: Ints, columns: Ints) -> tuple[Ragged, pa.Array]:
-    """One key per distinct row. It keeps copies together where each of their values is common."""
+def row_hashes(codes: Ints, columns: Ints) -> tuple[Hashes, Bools]:
+    """Each record's hash over these columns, and whether it has a value in any."""
     hashes, filled = np.zeros(len(codes), np.uint64), np.zeros(len(codes), np.bool_)
     for column in columns:
         hashes = scramble(hashes + codes[:, column].astype(np.uint64))
         filled |= codes[:, column] >= 0
+    return hashes, filled
+
+
+def identical_records(codes: Ints, columns: Ints) -> tuple[Ragged, pa.Array]:
+    """One key per distinct row. It keeps copies together where each of their values is common."""
+    hashes, filled = row_hashes(codes, columns)
     encoded = pa.array(hashes[filled]).dictionary_encode()
     text = pa.repeat(pa.scalar("", pa.large_string()), len(encoded.dictionary))
     return Ragged(starts_of(filled), np.from_dlpack(encoded.indices)), text

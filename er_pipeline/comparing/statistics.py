@@ -1,6 +1,6 @@
 """What the table as a whole says about how much an agreement is worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,8 +34,19 @@ def statistics_of(table: Standardized) -> Statistics:
     shares = (holders[field.start : field.stop].astype(np.float64) for field in table.fields)
     chance = [np.square(share).sum() / (share.sum() + population - count) ** 2 if len(share) else 1 for share in shares]
     weight = (-np.log(chance) * redundancy).astype(np.float32)
-    rarity = 1 - np.log(holders) / np.float32(np.log(population))
+    rarity = rarity_of(table, population)
     return Statistics(population, redundancy, weight, rarity, positions(table), terms_of(table, weight, population))
+
+
+def statistics_like(real: Statistics, table: Standardized, position: Floats) -> Statistics:
+    """For a small table whose values and words carry their frequencies in the table that `real` describes."""
+    terms = terms_of(table, real.weight, real.population, real.terms.idf[:GRAMS])
+    return replace(real, rarity=rarity_of(table, real.population), position=position, terms=terms)
+
+
+def rarity_of(table: Standardized, population: int) -> Floats:
+    rarity: Floats = 1 - np.log(table.values.records.astype(np.float32)) / np.float32(np.log(population))
+    return rarity
 
 
 def positions(table: Standardized) -> Floats:
@@ -68,7 +79,7 @@ def redundancy_of(table: Standardized, records: Ints) -> Floats:
     return np.where(totals, np.bincount(field, 1 / holders[which], field_count) / np.maximum(totals, 1), 1)
 
 
-def terms_of(table: Standardized, weight: Floats, population: int) -> Terms:
+def terms_of(table: Standardized, weight: Floats, population: int, gram_idf: Floats | None = None) -> Terms:
     text, words, spelling = text_bytes(table.values.text), table.values.tokens, text_bytes(table.tokens.text)
     sizes = np.minimum(text.sizes, GRAM_CHARACTERS) + words.sizes
     longest = sum(int(sizes[field.start : field.stop].max(initial=0)) for field in table.fields)
@@ -79,8 +90,10 @@ def terms_of(table: Standardized, weight: Floats, population: int) -> Terms:
     slots = 1 << (4 * longest + 1024).bit_length()
     terms = Terms(table.records.codes, text, words, idf, is_code, float(np.log(population + 1)), weight, slots)
 
-    sample, holders = drawn(table, GRAM_SAMPLE), np.zeros(GRAMS, np.int64)
-    count_grams(terms, sample, holders)
-    idf[:GRAMS] = np.log((max(len(sample), SMALLEST_POPULATION) + 1) / np.maximum(holders, 1))
+    if gram_idf is None:
+        sample, holders = drawn(table, GRAM_SAMPLE), np.zeros(GRAMS, np.int64)
+        count_grams(terms, sample, holders)
+        gram_idf = np.log((max(len(sample), SMALLEST_POPULATION) + 1) / np.maximum(holders, 1))
+    idf[:GRAMS] = gram_idf
     idf[GRAMS:] = np.log(np.float32(population + 1) / table.tokens.records.astype(np.float32))
     return terms

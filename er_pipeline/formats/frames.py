@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 
 
 def write_frame(frame: Any, path: Path) -> None:
-    """Save a pandas frame, or any table that speaks Arrow. A named index becomes columns."""
+    write_table(table_of(frame), path)
+
+
+def table_of(frame: Any) -> pa.Table:
+    """A pandas frame, or any table that speaks Arrow. A named index becomes columns."""
     import pandas as pd
 
     if isinstance(frame, pd.DataFrame):
@@ -26,7 +30,7 @@ def write_frame(frame: Any, path: Path) -> None:
         headers, columns = table.column_names, table.columns
     else:
         raise InputError(f"A {type(frame).__name__} is not a table. Pass a pandas DataFrame or the path of a file.")
-    write_table(pa.table(columns, distinct_names(headers)), path)
+    return pa.table(columns, distinct_names(headers))
 
 
 def _from_pandas(series: pd.Series) -> pa.Array:

@@ -1,10 +1,10 @@
 """Score pairs with a fitted model: the quick model first, and the full one where that leaves doubt."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from er_pipeline.arrays import Floats, Ints
 from er_pipeline.blocking.plan import sides_of
@@ -27,6 +27,8 @@ from er_pipeline.standardizing.tables import Standardized
 # Groups this loose have their missing pairs scored.
 LOOSE = 0.25
 PAIRS_PER_PARTITION = 20_000
+# Finding the loaded libraries takes longer than scoring one new record.
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Scorer:
             logits[1, doubtful] = taught_logit(model, features, prior)[0]
             return logits
 
-        with threadpool_limits(1):
+        with _thread_pools().limit(limits=1):
             return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION), axis=1)
 
 

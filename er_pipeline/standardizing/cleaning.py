@@ -103,7 +103,7 @@ def clean_identifier(spellings: Spellings, settings: FieldSettings) -> Cleaned:
 
 @cleans("phone")
 def clean_phone(spellings: Spellings, settings: FieldSettings) -> Cleaned:
-    return Cleaned(standard_phones(spellings.text))
+    return Cleaned(standard_phones(spellings.text, spellings.habit))
 
 
 @cleans("email")

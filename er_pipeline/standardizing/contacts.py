@@ -1,6 +1,7 @@
 """Phone numbers and email addresses, of which a cell may list several."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from er_pipeline.arrays import Bools, Ints, starts_of
 from er_pipeline.standardizing.numbers import undo_spreadsheet
 from er_pipeline.standardizing.placeholders import PATTERNS
+from er_pipeline.standardizing.spellings import Habit
 from er_pipeline.standardizing.text import (
     change_where,
     digits,
@@ -32,8 +34,9 @@ _EXTENSION = r"(?i)(\d[ ,;(]*)(?:x|ext|extension|#)[ .:]*\d{1,5}\)?\s*$"
 _NATIONAL_DIGITS = 10
 
 
-def standard_phones(typed: pa.Array) -> pa.Array:
-    return _each_item(to_ascii(typed), _SEPARATORS, _whole_numbers, _national_numbers, PATTERNS["phone"])
+def standard_phones(typed: pa.Array, habit: Habit) -> pa.Array:
+    national = partial(_national_numbers, habit=habit)
+    return _each_item(to_ascii(typed), _SEPARATORS, _whole_numbers, national, PATTERNS["phone"])
 
 
 def standard_emails(typed: pa.Array) -> pa.Array:
@@ -80,7 +83,7 @@ def _whole_addresses(pieces: pa.Array, cell: Ints) -> Bools:
     return np.asarray(whole & (np.bincount(cell, whole) > 1)[cell])
 
 
-def _national_numbers(typed: pa.Array) -> pa.Array:
+def _national_numbers(typed: pa.Array, habit: Habit) -> pa.Array:
     """The national number without its trunk prefix: +44 (0)113 496 0101 and 0113 496 0101 are 1134960101."""
     punctuated = ~flags(pc.ascii_is_decimal(typed))
     typed = change_where(typed, punctuated, lambda some: rewrite(undo_spreadsheet(some), _EXTENSION, r"\1"))
@@ -91,7 +94,7 @@ def _national_numbers(typed: pa.Array) -> pa.Array:
 
     # A country code whose plus sign was lost shows in that the rest has the column's usual length.
     sizes = lengths(text)
-    usual = np.bincount(sizes[sizes > 0], minlength=1).argmax()
+    usual = habit.settle(int(np.bincount(sizes[sizes > 0], minlength=1).argmax()))
 
     def without_country(some: pa.Array) -> pa.Array:
         rest = rewrite(some, _COUNTRY_CODE, r"\1")

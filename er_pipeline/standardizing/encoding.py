@@ -1,6 +1,7 @@
 """The `standardized_features` stage: from cells to codes, cleaning each distinct value once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,16 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools, Floats, Ints, Ragged, starts_of
+from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, starts_of
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.records import RawRecords, Records
 from er_pipeline.kernels import in_threads, kernel
 from er_pipeline.settings.fields import MAX_FIELDS, FieldSettings
 from er_pipeline.standardizing.cleaning import clean
 from er_pipeline.standardizing.placeholders import frequent_placeholders, is_individual, known_placeholders
-from er_pipeline.standardizing.spellings import Spellings
+from er_pipeline.standardizing.spellings import Habit, Spellings
 from er_pipeline.standardizing.tables import MISSING, Encoded, Field, Standardized, Tokens, Values
 from er_pipeline.standardizing.text import among, blank, flags, lengths, texts_of
+
+# Up to this many, starting threads takes longer than the work.
+FEW_VALUES = 1000
 
 
 class _Column(NamedTuple):
@@ -27,6 +31,8 @@ class _Column(NamedTuple):
     records: Ints
     number: Floats
     codes: Ints
+    habit: int | None
+    placeholders: tuple[str, ...] = ()
 
     def without(self, dropped: Bools) -> _Column:
         if not dropped.any():
@@ -34,7 +40,8 @@ class _Column(NamedTuple):
         kept = ~dropped
         # The extra entry at the end is where MISSING, as an index, looks.
         renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, MISSING), MISSING).astype(np.int32)
-        return _Column(self.text.filter(kept), self.records[kept], self.number[kept], renumbered[self.codes])
+        text, gone = self.text.filter(kept), (*self.placeholders, *self.text.filter(dropped).to_pylist())
+        return _Column(text, self.records[kept], self.number[kept], renumbered[self.codes], self.habit, gone)
 
 
 def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standardized:
@@ -42,9 +49,33 @@ def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standar
     evidence = evidence_fields(fields, raw.cells.column_names)
     columns = in_threads(lambda name: encode_column(raw.cells[name], raw.records, evidence[name]), evidence)
     columns = _without_frequent_placeholders(columns, list(evidence.values()))
+    fields_of_table = [Field(name, s.type, s.role, 0, 0, _range(name, s)) for name, s in evidence.items()]
+    duplicate_free = tuple(source.duplicate_free for source in raw.sources)
+    return _assemble(columns, fields_of_table, raw.records.source, raw.records.draw, duplicate_free)
 
+
+def standardize_like(
+    cells: pa.Table, table: Standardized, fields: Mapping[str, FieldSettings], holds: Callable[[Field, pa.Array], Bools]
+) -> Standardized:
+    """A table of further records, cleaned by what was decided for `table`. `holds` says which texts a field has."""
+
+    def encode(field: Field) -> _Column:
+        typed, settings = cells[field.name].combine_chunks().fill_null("").dictionary_encode(), fields[field.name]
+        column = _encode(Spellings.of(typed.dictionary, field.habit), np.asarray(typed.indices), settings)
+        if not (novel := ~holds(field, column.text)).any():
+            return column
+        spelled_so = known_placeholders(column.text, np.ones_like(column.records), settings)
+        return column.without(novel & (spelled_so | among(column.text, field.placeholders)))
+
+    source, draw = np.zeros(len(cells), np.int16), np.zeros(len(cells), np.uint64)
+    return _assemble([encode(field) for field in table.fields], table.fields, source, draw, (False,))
+
+
+def _assemble(
+    columns: list[_Column], fields: Sequence[Field], source: Ints, draw: Hashes, duplicate_free: tuple[bool, ...]
+) -> Standardized:
     starts = starts_of(np.array([len(column.text) for column in columns])).tolist()
-    codes = np.empty((len(raw.records), len(columns)), np.int32)
+    codes = np.empty((len(source), len(columns)), np.int32)
     for index, column in enumerate(columns):
         codes[:, index] = np.where(column.codes == MISSING, MISSING, column.codes + starts[index])
     token_text, tokens = _tokenize([column.text for column in columns])
@@ -58,12 +89,12 @@ def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standar
             tokens=tokens,
         ),
         tokens=Tokens(token_text, holders[:, 0].copy()),
-        records=Encoded(codes, raw.records.source, raw.records.draw),
+        records=Encoded(codes, source, draw),
         fields=tuple(
-            Field(name, settings.type, settings.role, start, stop, _range(name, settings))
-            for (name, settings), (start, stop) in zip(evidence.items(), pairwise(starts), strict=True)
+            replace(field, start=start, stop=stop, habit=column.habit, placeholders=column.placeholders)
+            for field, column, (start, stop) in zip(fields, columns, pairwise(starts), strict=True)
         ),
-        duplicate_free=tuple(source.duplicate_free for source in raw.sources),
+        duplicate_free=duplicate_free,
     )
 
 
@@ -95,7 +126,11 @@ def _range(name: str, settings: FieldSettings) -> tuple[float, float] | None:
 
 
 def encode_column(cells: pa.ChunkedArray, records: Records, settings: FieldSettings) -> _Column:
-    spellings, spelling_of = _spellings(cells, records)
+    column = _encode(*_spellings(cells, records), settings)
+    return column.without(known_placeholders(column.text, column.records, settings))
+
+
+def _encode(spellings: Spellings, spelling_of: Ints, settings: FieldSettings) -> _Column:
     cleaned = clean(spellings, settings)
     text = cleaned.text
     if settings.missing:
@@ -108,9 +143,7 @@ def encode_column(cells: pa.ChunkedArray, records: Records, settings: FieldSetti
         number[value_of[parsed]] = cleaned.number[parsed]
     codes = value_of[spelling_of]
     counts = np.bincount(codes, minlength=len(text)).astype(np.int32)
-    empty = lengths(text) == 0
-    counts[empty] = 0
-    return _Column(text, counts, number, codes).without(empty | known_placeholders(text, counts, settings))
+    return _Column(text, counts, number, codes, spellings.habit.value).without(lengths(text) == 0)
 
 
 def _spellings(cells: pa.ChunkedArray, records: Records) -> tuple[Spellings, Ints]:
@@ -123,7 +156,8 @@ def _spellings(cells: pa.ChunkedArray, records: Records) -> tuple[Spellings, Int
     positions = [
         np.asarray(source.indices) + int(start) for source, start in zip(sources, starts_of(sizes), strict=False)
     ]
-    return Spellings(text, np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)), np.concatenate(positions)
+    source_of = np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)
+    return Spellings(text, source_of, Habit()), np.concatenate(positions)
 
 
 def _declared_missing(typed: pa.Array, cleaned: pa.Array, settings: FieldSettings) -> Bools:
@@ -158,7 +192,7 @@ def _tokenize(texts: list[pa.Array]) -> tuple[pa.Array, Ragged]:
         lists = pc.split_pattern(text, " ")
         return np.diff(lists.offsets), lists.flatten().dictionary_encode()
 
-    sizes, by_field = zip(*in_threads(split, texts), strict=True)
+    sizes, by_field = zip(*(in_threads(split, texts) if sum(map(len, texts)) > FEW_VALUES else map(split, texts)), strict=True)
     pooled = pa.chunked_array(by_field).unify_dictionaries()
     items = np.concatenate([np.asarray(field.indices) for field in pooled.chunks], dtype=np.int32)
     return pooled.chunk(0).dictionary, Ragged(starts_of(np.concatenate(sizes)), items)

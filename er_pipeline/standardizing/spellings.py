@@ -1,5 +1,6 @@
 """What a cleaner takes and what it gives."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,21 +9,37 @@ import pyarrow as pa
 from er_pipeline.arrays import Bools, Floats, Ints
 
 
+@dataclass
+class Habit:
+    """What a column as a whole decides: that days come first, that commas are decimal, or how long phones are."""
+
+    value: int | None = None
+
+    def settle(self, found: int) -> int:
+        """The first decision stands, so records that arrive later are read as the column was."""
+        if self.value is None:
+            self.value = int(found)
+        return self.value
+
+
 class Spellings(NamedTuple):
     """A column's distinct cells as they were typed, source by source."""
 
     text: pa.Array  # large_string without nulls
     source: Ints
+    habit: Habit
 
     @classmethod
-    def of(cls, text: pa.Array) -> Spellings:
-        return cls(text, np.zeros(len(text), np.int16))
+    def of(cls, text: pa.Array, habit: int | None = None) -> Spellings:
+        return cls(text, np.zeros(len(text), np.int16), Habit(habit))
 
     def vote(self, ayes: Bools, noes: Bools, *, tie: bool) -> Bools:
         """For each spelling, whether a convention holds: by its source's votes, else by the whole column's."""
+        if self.habit.value is not None:
+            return np.full(len(ayes), bool(self.habit.value))
         votes = ayes.astype(np.int8) - noes
         lead = np.bincount(self.source, votes)
-        overall = bool(lead.sum() > 0) if lead.sum() else tie
+        overall = bool(self.habit.settle(lead.sum() > 0 if lead.sum() else tie))
         return np.where(lead == 0, overall, lead > 0)[self.source]
 
 

@@ -19,6 +19,8 @@ class Field:
     start: int  # its values are the rows start:stop of `Values`
     stop: int
     range: tuple[float, float] | None = None  # as numbers, if er.toml gives one
+    habit: int | None = None  # spellings.Habit
+    placeholders: tuple[str, ...] = ()  # the cleaned values that were taken for missing
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 A text's vector is never laid out. Distances need only the cosine of two, which the comparer gives.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from er_pipeline.comparing.features import GRAM_COSINE, GRAM_VECTOR, SOUND, Comp
 from er_pipeline.errors import InputError
 from er_pipeline.kernels import over_partitions
 from er_pipeline.settings.klsh import KlshSettings
-from er_pipeline.standardizing.tables import Field
+from er_pipeline.standardizing.tables import Field, Standardized
 
 WHOLE = "(whole record)"
 ANGLES = {"boolean", "ordinal", "date"}
@@ -27,6 +28,8 @@ NUMBER_SHARE = 0.1
 # The whole record starts with this many times the weight of all fields together.
 WHOLE_SHARE = 0.4
 PAIRS_PER_PARTITION = 20_000
+
+type Encoder = Callable[[Floats, Ints], dict[str, Floats]]
 
 
 class Feature(NamedTuple):
@@ -114,11 +117,11 @@ def space_of(comparer: Comparer, settings: KlshSettings, left: Ints, right: Ints
     """The pairs are the pruned graph's edges."""
     table, weight = comparer.table, comparer.statistics.weight
     count, share = len(table.records), (weight + 1e-6) / (weight + 1e-6).sum()
-    group = connected(count, left, right) if settings.scaling == "component" else np.zeros(count, np.int32)
+    group = scaling_groups(settings, count, left, right)
     features, texts, columns = list[Feature](), list[Feature](), list[Floats]()
     for at, field in enumerate(table.fields):
-        number = np.append(table.values.number, np.nan)[table.records.codes[:, at]]
-        encoded = _encode(field, number, group)
+        number = numbers_of(table, at)
+        encoded = encoder_of(field, number, group)(number, group)
         usual = sum(2 * float(np.nanvar(column)) for column in encoded.values())
         for name, column in encoded.items():
             part = 2 * float(np.nanvar(column)) / (usual or 1) * share[at] * (NUMBER_SHARE if settings.text else 1)
@@ -135,20 +138,36 @@ def space_of(comparer: Comparer, settings: KlshSettings, left: Ints, right: Ints
     return Space(comparer, (*features, *texts), np.array(columns).reshape(-1, count).T.copy())
 
 
-def _encode(field: Field, number: Floats, group: Ints) -> dict[str, Floats]:
+def scaling_groups(settings: KlshSettings, count: int, left: Ints, right: Ints) -> Ints:
+    return connected(count, left, right) if settings.scaling == "component" else np.zeros(count, np.int32)
+
+
+def numbers_of(table: Standardized, column: int) -> Floats:
+    """Per record; NaN where it has none."""
+    number: Floats = np.append(table.values.number, np.nan)[table.records.codes[:, column]]
+    return number
+
+
+def encoder_of(field: Field, number: Floats, group: Ints) -> Encoder:
+    """Fitted to the records' numbers. It takes any numbers, each with the group within which it is scaled."""
     known = ~np.isnan(number)
     if not known.any() or field.type not in {"number", *ANGLES}:
-        return {}
+        return lambda values, groups: {}
     if field.type in ANGLES:
         low, high = field.range or (number[known].min(), number[known].max())
-        angle = np.clip((number - low) / (high - low or 1), 0, 1) * np.pi / 2
-        return {f"{field.name}_cos": np.cos(angle), f"{field.name}_sin": np.sin(angle)}
 
-    def mean(values: Floats) -> Floats:
+        def angles(values: Floats, groups: Ints) -> dict[str, Floats]:
+            angle = np.clip((values - low) / (high - low or 1), 0, 1) * np.pi / 2
+            return {f"{field.name}_cos": np.cos(angle), f"{field.name}_sin": np.sin(angle)}
+
+        return angles
+
+    def means(values: Floats) -> Floats:
         sizes = np.bincount(group[known], minlength=len(group))
-        means: Floats = (np.bincount(group[known], values[known], len(group)) / np.maximum(sizes, 1))[group]
-        return means
+        mean: Floats = np.bincount(group[known], values[known], len(group)) / np.maximum(sizes, 1)
+        return mean
 
-    centred = number / (np.abs(number[known]).max() or 1)  # so that squares cannot overflow
-    centred -= mean(centred)
-    return {field.name: centred / np.maximum(np.sqrt(mean(centred**2)), 1e-12)}
+    largest = np.abs(number[known]).max() or 1  # divided by it, squares cannot overflow
+    centre = means(number / largest)
+    spread = np.maximum(np.sqrt(means((number / largest - centre[group]) ** 2)), 1e-12)
+    return lambda values, groups: {field.name: (values / largest - centre[groups]) / spread[groups]}

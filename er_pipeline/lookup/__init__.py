@@ -1,0 +1,1 @@
+"""Looking new records up in a finished run."""
