@@ -104,7 +104,9 @@ def _refuse_other_assets(settings: Settings, folder: Path, published: str) -> No
         names = [*stamps["clusters"].lineage, "clusters"]
         if any(name not in stamps or stamps[name].fingerprint != last.lineage.get(name) for name in names):
             fault = "assets/ no longer holds it"
-        elif any(make_stamp(stages[n], settings, stamps[n].content, stamps).fingerprint != last.lineage[n] for n in names):
+        elif any(
+            make_stamp(stages[n], settings, stamps[n].content, stamps).fingerprint != last.lineage[n] for n in names
+        ):
             fault = "er.toml or the program has changed since"
         else:
             return

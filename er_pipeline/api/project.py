@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NoReturn, Unpack
+from typing import TYPE_CHECKING, Any, NoReturn, Unpack
 
 from er_pipeline.api.configuring import Configuration, apply_options, fit_to_data
 from er_pipeline.api.exports import EXPORTS
@@ -15,7 +15,7 @@ from er_pipeline.entities.labelling import current_user
 from er_pipeline.entities.publishing import recover
 from er_pipeline.entities.results import Results
 from er_pipeline.errors import InputError, did_you_mean
-from er_pipeline.formats.reading import naming_failures
+from er_pipeline.formats.reading import naming_failures, read_table
 from er_pipeline.formats.sources import source_path
 from er_pipeline.formats.writing import check_destination, write_table
 from er_pipeline.orchestration.assets import PIPELINE
@@ -26,18 +26,22 @@ from er_pipeline.settings.file import load_settings, update_settings, write_sett
 from er_pipeline.settings.model import Settings
 from er_pipeline.storage.lock import project_lock
 
+if TYPE_CHECKING:
+    from er_pipeline.api.matching import Matcher
+
 
 class Project:
     """The project in `folder`: by default the one that ER_PROJECT names, else ./er_project.
 
     A source is a path, or "NAME=FILE" to name, repoint or add one. Bad input raises `InputError`. No method answers
-    from stale results: each brings them up to date first.
+    from stale results: each brings them up to date first, but `match`, which reads the published run.
     """
 
     def __init__(self, folder: File | None = None) -> None:
         self.folder = Path(folder or os.environ.get("ER_PROJECT") or "er_project").expanduser().resolve()
         if file := next((path for path in (self.folder, *self.folder.parents) if path.is_file()), None):
             raise InputError(f"{file} is a file, and a project is a folder. Name another with --project.")
+        self._loaded: Matcher | None = None
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"
@@ -83,6 +87,20 @@ class Project:
 
         with self.up_to_date() as (settings, _):
             return explain(settings, self.folder, [str(name) for name in (record, other) if name is not None])
+
+    def match(self, records: Any) -> Any:
+        """Each new record's entity in the published run, or None. Runs nothing, and keeps the run in memory.
+
+        A dict gives a dict, a list of dicts a list, and a DataFrame or a path a DataFrame.
+        """
+        return self._matcher().match(records)
+
+    def match_file(self, file: File, out: File) -> Summary:
+        """Like `match`, but writes the answers and the file's own columns to `out`."""
+        path, target = Path(file).expanduser(), Path(out).expanduser()
+        check_destination(target, [path, *self._inputs(self._settings())])
+        given = read_table(path)
+        return self._matcher().write(given, path, target) | {"out": os.fspath(out)}
 
     def report(self, out: File, *, truth: File | None = None) -> Summary:
         """Write the quality report as one HTML page. With a `truth` file it also gives the accuracy."""
@@ -172,6 +190,16 @@ class Project:
 
         self._settings()
         serve(self.folder, port, lambda url: on_ready({"project": str(self.folder), "url": url}))
+
+    def _matcher(self) -> Matcher:
+        from er_pipeline.api.matching import Matcher
+
+        if (loaded := self._loaded) is None or not loaded.is_current:
+            self._settings()  # so that no lock is made where there is no project
+            with self._lock():
+                if (loaded := self._loaded) is None or not loaded.is_current:
+                    self._loaded = loaded = Matcher(self._settings(), self.folder)
+        return loaded
 
     def _settings(self) -> Settings:
         if not self.exists:

@@ -59,6 +59,10 @@ def build_parser() -> argparse.ArgumentParser:
     explain.add_argument("record", metavar="A", help="a record's ID, or SOURCE:ID")
     explain.add_argument("other", metavar="B", nargs="?", help="another")
 
+    match = command("match", "look new records up in the published run; changes nothing")
+    match.add_argument("file", metavar="FILE", help="the new records, with the project's column names")
+    match.add_argument("--out", metavar="PATH", required=True, help="a .csv, .parquet or .xlsx file")
+
     report = command("report", "write one page on the quality of the results, which opens offline")
     report.add_argument("--out", metavar="PATH", required=True, help="an .html file")
     report.add_argument("--truth", metavar="FILE", help="also measure accuracy; columns id, entity and maybe source")

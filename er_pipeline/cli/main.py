@@ -56,6 +56,8 @@ def _call(command: str, arguments: dict[str, Any], *, as_json: bool) -> Any:
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             signal.signal(number, signal.default_int_handler)
         arguments["on_ready"] = lambda summary: _report(command, summary, as_json=as_json)
+    if command == "match":
+        return project.match_file(**arguments)
     if command == "label":
         given = arguments.keys() - {"who"}
         if given not in ({"file"}, {"left", "right", "verdict"}):

@@ -127,11 +127,20 @@ def _ui(summary: Summary) -> Iterator[str]:
     yield f"The Dagster UI is at {summary['url']}. Stop it with Ctrl-C."
 
 
+def _match(summary: Summary) -> Iterator[str]:
+    records = counted(summary["records"], "record")
+    yield f"Matched {summary['matched']:,} of {records} to an entity of run {summary['run']}."
+    if summary["missing_columns"]:
+        yield from wrapped(f"Columns that the file lacks, taken as empty: {', '.join(summary['missing_columns'])}")
+    yield f"Wrote {summary['out']}."
+
+
 WORDINGS: dict[str, Callable[[Summary], Iterator[str]]] = {
     "init": _init,
     "run": _run,
     "status": _status,
     "evaluate": _evaluate,
+    "match": _match,
     "explain": explain_lines,
     "report": _report,
     "export": _export,

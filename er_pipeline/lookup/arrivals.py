@@ -90,7 +90,9 @@ def side_by_side(table: Standardized, arrivals: Arrivals, records: Ints) -> Stan
         records=Encoded(codes, np.append(source, table.records.source[records]), np.zeros(len(codes), np.uint64)),
         fields=tuple(
             replace(field, start=start, stop=stop)
-            for field, (start, stop) in zip(table.fields, pairwise(np.searchsorted(used, columns).tolist()), strict=True)
+            for field, (start, stop) in zip(
+                table.fields, pairwise(np.searchsorted(used, columns).tolist()), strict=True
+            )
         ),
         duplicate_free=table.duplicate_free,
     )

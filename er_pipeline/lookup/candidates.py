@@ -39,7 +39,9 @@ class Candidates:
         total = np.add.reduceat(np.append(rarity[blocks.items], np.float32(0)), blocks.starts[:-1])
         self.index = Index(blocks, rarity, np.sqrt(np.maximum(total, np.float32(1e-6))))
 
-        packed = np.concatenate([key << 32 | held.astype(np.uint64) for held, key in self._pieces(blocks, table.records.codes)])
+        packed = np.concatenate(
+            [key << 32 | held.astype(np.uint64) for held, key in self._pieces(blocks, table.records.codes)]
+        )
         packed.sort()
         self.pieces, self.first_piece = (packed >> 32).astype(np.uint32), len(members.items)
         self.pool = np.concatenate([members.items, packed.astype(np.int32)])
@@ -51,7 +53,9 @@ class Candidates:
         count, found = len(arrivals.codes), [search(arrivals) for search in self.searches]
         held = np.concatenate([owners(part) for part in found])
         block = np.concatenate([part.items + first for part, first in zip(found, self.firsts, strict=False)])
-        blocks = Ragged(starts_of(np.bincount(held, minlength=count)), block[np.argsort(held, stable=True)].astype(np.int32))
+        blocks = Ragged(
+            starts_of(np.bincount(held, minlength=count)), block[np.argsort(held, stable=True)].astype(np.int32)
+        )
 
         holders, keys = map(np.concatenate, zip(*self._pieces(blocks, arrivals.codes), strict=True))
         low, high = (np.searchsorted(self.pieces, keys.astype(np.uint32), side) for side in ("left", "right"))
@@ -73,7 +77,11 @@ class Candidates:
     def _pieces(self, blocks: Ragged, codes: Ints) -> Iterator[tuple[Ints, Hashes]]:
         """Records, each with a 32-bit hash of a piece that it is in. Where two hashes collide, a stranger is met."""
         large = found_only(blocks.starts, np.where(self.sizes[blocks.items] > self.cap, blocks.items, ABSENT))
-        named, local = (np.arange(len(self.sizes)), large.items) if len(large.items) > len(self.sizes) else np.unique(large.items, return_inverse=True)
+        named, local = (
+            (np.arange(len(self.sizes)), large.items)
+            if len(large.items) > len(self.sizes)
+            else np.unique(large.items, return_inverse=True)
+        )
         kept = lists.rarest(Ragged(large.starts, local.astype(np.int32)), self.sizes[named], SPLITTING_KEYS)
         rows, columns = owners(kept), np.full((SPLITTING_KEYS, len(codes)), ABSENT, np.int32)
         columns[np.arange(len(rows)) - kept.starts[rows], rows] = named[kept.items]

@@ -47,7 +47,10 @@ class RunIndex:
         self.vocabulary = Vocabulary(table, settings.fields)
         self.candidates = Candidates(table, settings.blocking, settings.pruning)
         self.admission = Admission(table, cluster, settings.clustering)
-        self.cluster, self.members = cluster, lists.transposed(Ragged(np.arange(len(cluster) + 1), cluster), len(cluster))
+        self.cluster, self.members = (
+            cluster,
+            lists.transposed(Ragged(np.arange(len(cluster) + 1), cluster), len(cluster)),
+        )
         self.threshold, self.sides = settings.clustering.threshold(model.threshold), sides_of(table)
         if isinstance(model, KlshModel):
             assert edges is not None

@@ -31,7 +31,9 @@ def _column(values: list[Any]) -> pa.ChunkedArray:
         return pa.chunked_array([_column([value]).combine_chunks() for value in values], TEXT)
 
 
-def evidence_of(given: pa.Table, fields: Sequence[str], known: Collection[str], where: str) -> tuple[pa.Table, list[str]]:
+def evidence_of(
+    given: pa.Table, fields: Sequence[str], known: Collection[str], where: str
+) -> tuple[pa.Table, list[str]]:
     """A column of text per field, and the fields that `given` lacks. `known` are all of the project's columns."""
     spelled = {name.casefold(): name for name in given.column_names}
     lacking = [name for name in fields if name.casefold() not in spelled]

@@ -33,7 +33,10 @@ class Yardstick:
             number = table.values.number[field.start : field.stop]
             order = np.argsort(number)[: np.count_nonzero(~np.isnan(number))]
             if len(order):
-                self.scales[column] = number[order], self.comparer.statistics.position[field.start + order].astype(float)
+                self.scales[column] = (
+                    number[order],
+                    self.comparer.statistics.position[field.start + order].astype(float),
+                )
 
     def comparer_of(self, arrivals: Arrivals, records: Ints) -> Comparer:
         """Its table has the arrivals, and then `records`."""
@@ -80,7 +83,9 @@ def pairwise_judge(table: Standardized, model: Model) -> Judge:
         records, row = np.unique(record, return_inverse=True)
         comparer = yardstick.comparer_of(arrivals, records)
         _ = comparer.statistics  # once, before the threads each want it
-        logit: Floats = SmallScorer(model, comparer, belief).of_pairs(comparer.compare(len(arrivals.codes) + row, arrival))[1]
+        logit: Floats = SmallScorer(model, comparer, belief).of_pairs(
+            comparer.compare(len(arrivals.codes) + row, arrival)
+        )[1]
         return logit
 
     return judge

@@ -192,7 +192,9 @@ def _tokenize(texts: list[pa.Array]) -> tuple[pa.Array, Ragged]:
         lists = pc.split_pattern(text, " ")
         return np.diff(lists.offsets), lists.flatten().dictionary_encode()
 
-    sizes, by_field = zip(*(in_threads(split, texts) if sum(map(len, texts)) > FEW_VALUES else map(split, texts)), strict=True)
+    sizes, by_field = zip(
+        *(in_threads(split, texts) if sum(map(len, texts)) > FEW_VALUES else map(split, texts)), strict=True
+    )
     pooled = pa.chunked_array(by_field).unify_dictionaries()
     items = np.concatenate([np.asarray(field.indices) for field in pooled.chunks], dtype=np.int32)
     return pooled.chunk(0).dictionary, Ragged(starts_of(np.concatenate(sizes)), items)

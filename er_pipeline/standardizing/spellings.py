@@ -39,7 +39,7 @@ class Spellings(NamedTuple):
             return np.full(len(ayes), bool(self.habit.value))
         votes = ayes.astype(np.int8) - noes
         lead = np.bincount(self.source, votes)
-        overall = bool(self.habit.settle(lead.sum() > 0 if lead.sum() else tie))
+        overall = bool(self.habit.settle(bool(lead.sum() > 0) if lead.sum() else tie))
         return np.where(lead == 0, overall, lead > 0)[self.source]
 
 
