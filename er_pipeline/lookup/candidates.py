@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from er_pipeline.arrays import Floats, Hashes, Ints, Ragged, scramble, starts_of
+from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, scramble, starts_of
 from er_pipeline.blocking import lists, plan
 from er_pipeline.blocking.graph import SHORTLIST, SPREAD, Index
 from er_pipeline.blocking.tree import SPLITTING_KEYS
@@ -89,13 +89,14 @@ class Candidates:
         for one, other in combinations(columns, 2) if self.automatic else product(columns, values):
             held = np.flatnonzero((one >= 0) & (other >= 0))
             a, b = one[held].astype(np.int64), other[held]
-            yield held, scramble(np.minimum(a, b) << 32 | np.maximum(a, b)) >> 32
+            key: Hashes = scramble(np.minimum(a, b) << 32 | np.maximum(a, b)) >> np.uint64(32)
+            yield held, key
 
 
 @kernel
 def _choose(
     index: Index, pool: Ints, blocks: Ragged, spans: Ragged, worth: Floats, min_weight: int, shortlist: int,
-    hint: Floats, mine: Ints, best: Ints,
+    hint: Floats, mine: Bools, best: Ints,
 ) -> None:  # fmt: skip
     """Fill best[record]. Its `spans` of `pool` make a shortlist, which all the `blocks` that it shares then rank."""
     (starts, their_blocks), rarity, norm = index
