@@ -6,7 +6,7 @@ from er_pipeline.arrays import Bytes, Ints, Ragged, text_bytes
 from er_pipeline.blocking.tables import Components
 from er_pipeline.comparing.tables import FULL, ComparedPairs, PairFeatures
 from er_pipeline.comparing.variants import Variants, variants_of
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.kernels import AHEAD, kernel, over_partitions, prefetch
 from er_pipeline.standardizing.tables import Standardized
 
 # One machine word holds a bit per character.
@@ -19,7 +19,7 @@ VARIANT = 1 + int((FULL - 1) * 0.86)
 
 
 def compare_edges(components: Components, table: Standardized) -> PairFeatures:
-    return PairFeatures(compare_pairs(table, variants_of(table), components.edges.left, components.edges.right))
+    return PairFeatures(compare_pairs(table, table.derived(variants_of), components.edges.left, components.edges.right))
 
 
 def compare_pairs(table: Standardized, variants: Variants, left: Ints, right: Ints) -> ComparedPairs:
@@ -49,6 +49,7 @@ def _compare(
     for batch in range(0, len(left), BATCH):
         count = 0
         for pair in range(batch, min(batch + BATCH, len(left))):
+            prefetch(codes, np.int64(right[min(pair + 2 * AHEAD, len(left) - 1)]) * codes.shape[1])
             for field in range(codes.shape[1]):
                 a, b = codes[left[pair], field], codes[right[pair], field]
                 if crossed[field] >= 0 and a != b:

@@ -24,7 +24,7 @@ from er_pipeline.comparing.terms import (
     WORD,
 )
 from er_pipeline.comparing.variants import Variants, variants_of
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.kernels import AHEAD, kernel, over_partitions, prefetch
 from er_pipeline.standardizing.tables import Standardized
 
 CHEAP = ("present", "edit", "prefix", "rare_equal", "near")
@@ -65,11 +65,11 @@ class Comparer:
 
     @cached_property
     def statistics(self) -> Statistics:
-        return statistics_of(self.table)
+        return self.table.derived(statistics_of)
 
     @cached_property
     def variants(self) -> Variants:
-        return variants_of(self.table)
+        return self.table.derived(variants_of)
 
     @property
     def names(self) -> list[str]:
@@ -137,6 +137,7 @@ def _cheap(
 ) -> None:  # fmt: skip
     for pair in range(len(left)):
         for field in range(codes.shape[1]):
+            prefetch(rarity, np.int64(max(codes[left[min(pair + AHEAD, len(left) - 1)], field], 0)))
             present = edit[pair, field] > 0
             out[pair, field, PRESENT] = present
             out[pair, field, EDIT] = np.float32(edit[pair, field] - present) * np.float32(1 / (FULL - 1))
@@ -144,6 +145,7 @@ def _cheap(
             out[pair, field, RARE_EQUAL] = rarity[max(codes[left[pair], field], 0)] * (edit[pair, field] == FULL)
     for field in range(codes.shape[1]):
         for pair in range(len(left) if scale[field] >= 0 else 0):
+            prefetch(codes, np.int64(right[min(pair + 2 * AHEAD, len(left) - 1)]) * codes.shape[1] + field)
             one, other = max(codes[left[pair], field], 0), max(codes[right[pair], field], 0)
             a, b = number[one], number[other]
             near = 1 / (1 + abs(a - b) / (scale[field] or min(abs(a), abs(b)) + 1e-300))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints, Ragged
-from er_pipeline.kernels import kernel
+from er_pipeline.kernels import kernel, prefetch
 
 # Letters, digits, and the mark for either end of a value.
 SYMBOLS = 37
@@ -70,6 +70,25 @@ def count_grams(terms: Terms, records: Ints, holders: Ints) -> None:
 
 
 @kernel
+def _fetch_ahead(terms: Terms, records: Ints, at: int) -> None:
+    """A record leads to its values, they to their words, and those to their rarity: one step for each of the next."""
+    codes, last = terms.codes, len(records) - 1
+    prefetch(codes, np.int64(records[min(at + 4, last)]) * codes.shape[1])
+    for field in range(codes.shape[1]):
+        far, middle, near = (
+            codes[records[min(at + 3, last)], field],
+            codes[records[min(at + 2, last)], field],
+            codes[records[min(at + 1, last)], field],
+        )
+        prefetch(terms.text.starts, np.int64(max(far, 0)))
+        prefetch(terms.words.starts, np.int64(max(far, 0)))
+        prefetch(terms.text.items, terms.text.starts[max(middle, 0)])
+        prefetch(terms.words.items, terms.words.starts[max(middle, 0)])
+        if near >= 0:
+            prefetch(terms.idf, np.int64(GRAMS + terms.words.items[terms.words.starts[near]]))
+
+
+@kernel
 def overlap(terms: Terms, left: Ints, right: Ints, sums: Floats, products: Floats) -> None:
     """Fill sums[pair, field, kind, LEFT…RIGHT_LONE] with idf totals; the field after the last is the whole record.
 
@@ -83,6 +102,8 @@ def overlap(terms: Terms, left: Ints, right: Ints, sums: Floats, products: Float
     used, mask = np.empty(terms.slots, np.uint32), np.uint64(terms.slots - 1)
     idf = np.empty(terms.slots, np.float32)
     for pair in range(len(left)):
+        _fetch_ahead(terms, left, pair)
+        _fetch_ahead(terms, right, pair)
         entry_count = used_count = 0
         for side in range(2):
             record = right[pair] if side else left[pair]

@@ -25,24 +25,35 @@ from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
 
 THRESHOLD, LINKING_THRESHOLD = 0.5, 0.3
-# The full model scores this many pairs, or this share of them if that is more.
-FULL_PAIRS, FULL_SHARE = 400_000, 0.15
+# The full model scores all pairs of a table with this many. Beyond, it takes those nearest to even odds, until the
+# quick model's errors on the rest come to this share of the matches, or it has the share that so many pairs allow.
+FULL_PAIRS, QUICK_ERRORS, AFFORDABLE = 100_000, 0.01, {400_000: 1, 800_000: 0.4, 2_500_000: 0.05}
 # A run advises labelling when the expected errors are more than this share of the matches.
 MURKY = 0.15
 
 
 def fit_model(
-    features: PairFeatures, table: Standardized, judged: Judged, settings: ModelSettings, truth: Ints | None = None
+    features: PairFeatures,
+    table: Standardized,
+    judged: Judged,
+    settings: ModelSettings,
+    truth: Ints | None = None,
+    earlier: Model | None = None,
 ) -> Model:
-    """A `truth` teaches like judgements, but binds nothing."""
+    """A `truth` teaches like judgements, but binds nothing. An `earlier` model of these pairs spares the rest."""
     comparer, pairs = Comparer(table), features.pairs
     with threadpool_limits(1):  # BLAS sums differ with the number of threads
-        scorer = Scorer(fit_without_labels(features, comparer), comparer)
+        scorer = Scorer(untaught(earlier) if earlier else fit_without_labels(features, comparer), comparer)
         if not len(lessons := lessons_from(judged, truth, pairs.left, pairs.right)):
             return scorer.model
         pairs = pairs.take(np.flatnonzero(near(pairs.left, pairs.right, lessons, sides_of(table))))
-        model, _ = teach(scorer, lessons, pairs.left, pairs.right, scorer.of_pairs(pairs)[0], settings)
+        model, _ = teach(scorer, lessons, pairs.left, pairs.right, scorer.prior(pairs), settings)
     return replace(model, judged=judged)
+
+
+def untaught(model: Model) -> Model:
+    weights = replace(model.weights, correction=np.zeros_like(model.weights.correction))
+    return replace(model, weights=weights, committee=no_committee(), judged=Judged.of(), slope=0, distrust=0)
 
 
 def training_sample(features: PairFeatures, comparer: Comparer) -> Sample:
@@ -87,8 +98,12 @@ def distil(sample: Sample, belief: Belief, alike: Floats, pair_count: int) -> tu
     cheap = sample.features[:, :, : len(CHEAP)].copy()
     cheap[:, -1, INTERCEPT + 1 :] = 0
     quick[:, : len(CHEAP)] = train(cheap, sigmoid(alike), np.ones(len(cheap), np.bool_))
-    certainty = np.abs(one_person(belief.households, sample.pairs, quick_logit(cheap[:, :-1], quick)))
-    return quick, float(np.quantile(certainty, max(FULL_PAIRS / pair_count, FULL_SHARE)))
+    rough = one_person(belief.households, sample.pairs, quick_logit(cheap[:, :-1], quick))
+    order, full = np.argsort(np.abs(rough), stable=True), sigmoid(one_person(belief.households, sample.pairs, alike))
+    errors = np.cumsum(np.abs(sigmoid(rough) - full)[order])
+    enough = np.searchsorted(errors, errors[-1] - QUICK_ERRORS * full.sum())
+    affordable = np.interp(pair_count, list(AFFORDABLE), list(AFFORDABLE.values())) * len(order)
+    return quick, float(abs(rough[order[int(min(enough, affordable, len(order) - 1))]]))
 
 
 def texts(values: list[str]) -> pa.Array:

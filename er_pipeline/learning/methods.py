@@ -17,10 +17,6 @@ from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 
 
-def score(model: Model | KlshModel, features: PairFeatures, table: Standardized) -> PairScores:
-    return score_klsh(model, features, table) if isinstance(model, KlshModel) else score_edges(model, features, table)
-
-
 def group(
     scores: PairScores, model: Model | KlshModel, table: Standardized, judged: Judged, settings: ClusteringSettings
 ) -> Clusters:
@@ -35,7 +31,7 @@ def run_stages(
     """`truth` is what `model.truth` names."""
     fit = fit_klsh if settings.model.method == "klsh" else fit_model
     model = fit(features, table, judged, settings.model, truth)
-    scores = score(model, features, table)
+    scores = score_klsh(model, features, table) if isinstance(model, KlshModel) else score_edges(model, features, table)
     return model, scores, group(scores, model, table, judged, settings.clustering)
 
 

@@ -26,7 +26,9 @@ from er_pipeline.standardizing.tables import Standardized
 
 # Groups this loose have their missing pairs scored.
 LOOSE = 0.25
-PAIRS_PER_PARTITION = 20_000
+PAIRS_PER_PARTITION, TAUGHT_PER_PARTITION = 12_000, 4_000
+# In log odds, how far from even a pair can be for judgements to move it; and the distrust that lifts that limit.
+TAUGHT_REACH, REFUTED = 2.5, 0.5
 # Finding the loaded libraries takes longer than scoring one new record.
 _thread_pools = cache(ThreadpoolController)
 
@@ -48,27 +50,48 @@ class Scorer:
 
     def of_pairs(self, pairs: ComparedPairs) -> Floats:
         """[2, pairs]: the log odds without judgements and with them."""
+        prior = self.prior(pairs)
+        return np.stack([prior, self.taught(pairs.left, pairs.right, prior)])
+
+    def prior(self, pairs: ComparedPairs) -> Floats:
+        """The log odds without judgements."""
         model, comparer, belief = self.model, self.comparer, self.belief
         quick = model.weights.quick_weight.reshape(-1, len(MEASURES))
-        refuted = model.distrust > 0 or len(model.committee) > 0
         _ = belief.experience.first_layer  # once, before the threads each want it
 
         def work(start: int, stop: int) -> Floats:
             part = pairs.take(slice(start, stop))
-            logits, doubtful = np.zeros((2, len(part)), np.float32), np.arange(len(part))
+            logit, doubtful = np.zeros(len(part), np.float32), np.arange(len(part))
             if model.doubt is not None:
-                logits[:] = one_person(belief.households, part, quick_logit(comparer.cheap(part), quick))
-                # Once judgements have shown the model to be overconfident, no merge is beyond doubt.
-                unsure = (logits[0] < model.doubt) | refuted | ~np.isnan(belief.penalty(part))
-                doubtful = np.flatnonzero((logits[0] > -model.doubt) & unsure)
+                logit[:] = one_person(belief.households, part, quick_logit(comparer.cheap(part), quick))
+                doubtful = np.flatnonzero(
+                    (logit > -model.doubt) & ((logit < model.doubt) | ~np.isnan(belief.penalty(part)))
+                )
             part = part.take(doubtful)
-            features = comparer.full(part)
-            logits[0, doubtful] = prior = one_person(belief.households, part, belief.alike(part, features))
-            logits[1, doubtful] = taught_logit(model, features, prior)[0]
-            return logits
+            logit[doubtful] = one_person(belief.households, part, belief.alike(part, comparer.full(part)))
+            return logit
 
         with _thread_pools().limit(limits=1):
-            return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION), axis=1)
+            return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION))
+
+    def taught(self, left: Ints, right: Ints, prior: Floats) -> Floats:
+        """The log odds with judgements. In a large table they move only the pairs that are within their reach."""
+        model, comparer = self.model, self.comparer
+        if not model.weights.correction.any() and not len(model.committee):
+            return prior
+        reach = np.inf if model.doubt is None else max(model.doubt, TAUGHT_REACH)
+        # Once judgements have shown the model to be overconfident, no merge is beyond doubt.
+        refuted = model.distrust > REFUTED or len(model.committee) > 0
+        rows, logit = np.flatnonzero((prior > -reach) & ((prior < reach) | refuted)), prior.copy()
+        _ = comparer.statistics, comparer.variants
+
+        def work(start: int, stop: int) -> None:
+            part = rows[start:stop]
+            logit[part] = taught_logit(model, comparer.full(comparer.compare(left[part], right[part])), prior[part])[0]
+
+        with _thread_pools().limit(limits=1):
+            over_partitions(work, len(rows), TAUGHT_PER_PARTITION)
+        return logit
 
 
 def taught_logit(model: Model, features: Floats, prior: Floats) -> tuple[Floats, Floats | None]:
@@ -79,34 +102,37 @@ def taught_logit(model: Model, features: Floats, prior: Floats) -> tuple[Floats,
     return logit_of(share), uncertainty
 
 
-def score_edges(model: Model, features: PairFeatures, table: Standardized) -> PairScores:
-    scorer, pairs, sides = Scorer(model, Comparer(table)), features.pairs, sides_of(table)
-    logits, loose = scorer.of_pairs(pairs), loose_sides(table.records.source, model.penalties)
-    probability = final_probability(sides, pairs.left, pairs.right, logits[1], model.judged, loose)
-    groups = link(sides, pairs.left, pairs.right, probability, LOOSE, quorum=1).cluster
-    more = scorer.comparer.compare(*unscored_pairs(groups, table.records.draw, sides, pairs.left, pairs.right))
-    left, right = np.concatenate([pairs.left, more.left]), np.concatenate([pairs.right, more.right])
-    order = np.argsort(pair_keys(left, right), stable=True)
-    left, right, (prior, logit) = (
-        left[order],
-        right[order],
-        np.concatenate([logits, scorer.of_pairs(more)], axis=1)[:, order],
-    )
-    return PairScores(
-        ScoredPairs(left, right, final_probability(sides, left, right, logit, model.judged, loose), prior)
-    )
+def score_edges(
+    model: Model, features: PairFeatures, table: Standardized, earlier: PairScores | None = None
+) -> PairScores:
+    """`earlier` scores, by a model that differs only in its judgements, already have the pairs and their priors."""
+    scorer, sides = Scorer(model, Comparer(table)), sides_of(table)
+    loose = loose_sides(table.records.source, model.penalties)
+    if earlier:
+        left, right, prior = earlier.pairs.left, earlier.pairs.right, earlier.pairs.prior
+    else:
+        left, right, prior = features.pairs.left, features.pairs.right, scorer.prior(features.pairs)
+        probability = final_probability(sides, left, right, prior, Judged.of(), loose)
+        groups = link(sides, left, right, probability, LOOSE, quorum=1).cluster
+        more = scorer.comparer.compare(*unscored_pairs(groups, table.records.draw, sides, left, right))
+        places = np.searchsorted(pair_keys(left, right), pair_keys(more.left, more.right))
+        left, right = np.insert(left, places, more.left), np.insert(right, places, more.right)
+        prior = np.insert(prior, places, scorer.prior(more))
+    probability = final_probability(sides, left, right, scorer.taught(left, right, prior), model.judged, loose)
+    return PairScores(ScoredPairs(left, right, probability, prior))
 
 
 def final_probability(
     sides: Ints, left: Ints, right: Ints, logit: Floats, judged: Judged, loose: Ints | None = None
 ) -> Floats:
     """Judgements overrule the model, and then rivals for a place in a duplicate-free or `loose` source compete."""
-    probability = sigmoid(logit.astype(np.float64))
+    contested = (sides >= 0).any() or (loose is not None and (loose >= 0).any())
+    probability = sigmoid(logit.astype(np.float64) if contested else logit)
     if len(judged):
         together, apart = implied(judged, len(sides), left, right)
         probability[together], probability[apart] = 1, 0
     if loose is not None and (loose >= 0).any():
         probability = settle_groups(np.maximum(sides, loose), left, right, probability)
-    elif (sides >= 0).any():
+    elif contested:
         probability = Contests.among(sides, left, right).settle(probability)
-    return probability.astype(np.float32)
+    return probability.astype(np.float32, copy=False)

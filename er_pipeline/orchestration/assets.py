@@ -124,7 +124,7 @@ def pairwise_model(
     from er_pipeline.learning.fitting import fit_model
 
     truth = _truth(model, raw_records, making.folder)
-    return fit_model(pair_features, standardized_features, labels.judged, model, truth)
+    return fit_model(pair_features, standardized_features, labels.judged, model, truth, making.earlier())
 
 
 @PIPELINE.asset("Weighting the features", **_fitting("klsh"))
@@ -143,14 +143,24 @@ def klsh_model(
     return fit_klsh(pair_features, standardized_features, labels.judged, model, truth)
 
 
-@PIPELINE.asset("Scoring pairs")
-def pair_scores(
-    optimized_weights: Model | KlshModel, pair_features: PairFeatures, standardized_features: Standardized
+@PIPELINE.asset("Scoring pairs", name="pair_scores", when=lambda settings: settings.model.method == "pairwise")
+def pairwise_scores(
+    optimized_weights: Model, pair_features: PairFeatures, standardized_features: Standardized, making: Making
 ) -> PairScores:
     """The probability that each compared pair is a match."""
-    from er_pipeline.learning.methods import score
+    from er_pipeline.learning.scoring import score_edges
 
-    return score(optimized_weights, pair_features, standardized_features)
+    return score_edges(optimized_weights, pair_features, standardized_features, making.earlier())
+
+
+@PIPELINE.asset("Measuring distances", name="pair_scores", when=lambda settings: settings.model.method == "klsh")
+def klsh_scores(
+    optimized_weights: KlshModel, pair_features: PairFeatures, standardized_features: Standardized
+) -> PairScores:
+    """The probability of a match that each compared pair's distance gives."""
+    from er_pipeline.learning.klsh.stages import score_klsh
+
+    return score_klsh(optimized_weights, pair_features, standardized_features)
 
 
 @PIPELINE.asset("Grouping records into entities")

@@ -17,6 +17,9 @@ class Making(NamedTuple):
     folder: Path
     fingerprint: str
     content: str  # the part of the fingerprint that the stage's `content` gave
+    earlier: Callable[[], Any] = lambda: (
+        None
+    )  # loads its last value, if only judgements and the model have changed since
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,8 +70,16 @@ class Workbench:
         arguments = {name: getattr(self.settings, name) for name in stage.sections}
         arguments |= {name: self._value(name) for name in stage.inputs}
         if "making" in stage.parameters:
-            arguments["making"] = Making(self.folder, stamp.fingerprint, stamp.content)
+            arguments["making"] = Making(
+                self.folder, stamp.fingerprint, stamp.content, partial(self._earlier, stage, stamp)
+            )
         return stage.function(**arguments)
+
+    def _earlier(self, stage: Stage, stamp: Stamp) -> Any:
+        stored, taught = self.stamps.get(stage.name), dict.fromkeys(["labels", "optimized_weights"], "")
+        if stored and stored.code == stamp.code and stored.lineage | taught == stamp.lineage | taught:
+            return load_asset(asset_path(self.folder, stage.name), stage.kind)
+        return None
 
     def _value(self, name: str) -> Any:
         if name in self.stages and name not in self.values:

@@ -15,13 +15,13 @@ from er_pipeline.formats.records import RawRecords, Records
 from er_pipeline.kernels import in_threads, kernel
 from er_pipeline.settings.fields import MAX_FIELDS, FieldSettings
 from er_pipeline.standardizing.cleaning import clean
+from er_pipeline.standardizing.numbering import numbered
 from er_pipeline.standardizing.placeholders import frequent_placeholders, is_individual, known_placeholders
 from er_pipeline.standardizing.spellings import Habit, Spellings
 from er_pipeline.standardizing.tables import MISSING, Encoded, Field, Standardized, Tokens, Values
 from er_pipeline.standardizing.text import among, blank, flags, lengths, texts_of
 
 # Up to this many, starting threads takes longer than the work.
-FEW_VALUES = 1000
 
 
 class _Column(NamedTuple):
@@ -135,8 +135,7 @@ def _encode(spellings: Spellings, spelling_of: Ints, settings: FieldSettings) ->
     text = cleaned.text
     if settings.missing:
         text = blank(text, _declared_missing(spellings.text, text, settings))
-    values = text.dictionary_encode()
-    text, value_of = values.dictionary, np.asarray(values.indices)
+    text, value_of = numbered(text)
     number = np.full(len(text), np.nan)
     if cleaned.number is not None:
         parsed = ~np.isnan(cleaned.number)
@@ -147,17 +146,14 @@ def _encode(spellings: Spellings, spelling_of: Ints, settings: FieldSettings) ->
 
 
 def _spellings(cells: pa.ChunkedArray, records: Records) -> tuple[Spellings, Ints]:
-    """Arrow numbers values by first use, so encoding in the records' order makes the input's order irrelevant."""
-    ordered = cells.cast(pa.large_string()).combine_chunks().take(records.row).fill_null("")
+    """Numbering by first use in the records' order makes the input's order irrelevant."""
+    column = cells.cast(pa.large_string()).combine_chunks().fill_null("")
     bounds = starts_of(np.bincount(records.source, minlength=1))
-    sources = [ordered[start:stop].dictionary_encode() for start, stop in pairwise(bounds)]
-    sizes = np.array([len(source.dictionary) for source in sources])
-    text = pa.concat_arrays([source.dictionary for source in sources])
-    positions = [
-        np.asarray(source.indices) + int(start) for source, start in zip(sources, starts_of(sizes), strict=False)
-    ]
-    source_of = np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)
-    return Spellings(text, source_of, Habit()), np.concatenate(positions)
+    sources = [numbered(column, records.row[start:stop]) for start, stop in pairwise(bounds)]
+    sizes = np.array([len(source.distinct) for source in sources])
+    text = pa.concat_arrays([source.distinct for source in sources]) if len(sources) > 1 else sources[0].distinct
+    positions = [source.codes + int(start) for source, start in zip(sources, starts_of(sizes), strict=False)]
+    return Spellings(text, np.repeat(np.arange(len(sizes), dtype=np.int16), sizes), Habit()), np.concatenate(positions)
 
 
 def _declared_missing(typed: pa.Array, cleaned: pa.Array, settings: FieldSettings) -> Bools:
@@ -188,16 +184,10 @@ def _without_frequent_placeholders(columns: list[_Column], fields: list[FieldSet
 def _tokenize(texts: list[pa.Array]) -> tuple[pa.Array, Ragged]:
     """The distinct words of all fields in order of first use, and each value's words as positions among them."""
 
-    def split(text: pa.Array) -> tuple[Ints, pa.DictionaryArray]:
-        lists = pc.split_pattern(text, " ")
-        return np.diff(lists.offsets), lists.flatten().dictionary_encode()
-
-    sizes, by_field = zip(
-        *(in_threads(split, texts) if sum(map(len, texts)) > FEW_VALUES else map(split, texts)), strict=True
-    )
-    pooled = pa.chunked_array(by_field).unify_dictionaries()
-    items = np.concatenate([np.asarray(field.indices) for field in pooled.chunks], dtype=np.int32)
-    return pooled.chunk(0).dictionary, Ragged(starts_of(np.concatenate(sizes)), items)
+    lists = [pc.split_pattern(text, " ") for text in texts]
+    sizes = np.concatenate([np.diff(words.offsets) for words in lists])
+    distinct, items = numbered(pa.concat_arrays([words.flatten() for words in lists]))
+    return distinct, Ragged(starts_of(sizes), items)
 
 
 @kernel

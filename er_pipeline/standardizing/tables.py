@@ -1,5 +1,6 @@
 """The `standardized_features` tables: each distinct value cleaned once, and records as codes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -57,3 +58,10 @@ class Standardized:
     records: Encoded
     fields: tuple[Field, ...]  # those that are evidence
     duplicate_free: tuple[bool, ...]  # per source
+
+    def derived[V](self, derive: Callable[[Standardized], V]) -> V:
+        """`derive(self)`, worked out once for all the stages of a run."""
+        known: dict[object, V] = vars(self).setdefault("_derived", {})
+        if derive not in known:
+            known[derive] = derive(self)
+        return known[derive]

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -115,3 +116,12 @@ def test_review_serves_until_it_is_stopped_and_leaves_the_project_free(project):
         finally:
             server.send_signal(signal.SIGTERM)
     assert server.returncode == 0
+
+
+def test_a_rerun_on_new_judgements_gives_the_scores_of_a_fresh_run(er, project):
+    for verdict in "same", "different":
+        er("label", "1118", "1486", verdict)
+        assert er("export", "pairs", "--out", "reused.csv").status == 0
+    shutil.rmtree(project.folder / "assets")
+    assert er("export", "pairs", "--out", "fresh.csv").status == 0
+    assert Path("reused.csv").read_bytes() == Path("fresh.csv").read_bytes()
