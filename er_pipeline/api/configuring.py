@@ -9,9 +9,10 @@ from pydantic import ValidationError
 
 from er_pipeline.api.options import File, Options, Sources, choose_sources, listed
 from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.formats.sheets import find_column
-from er_pipeline.formats.sources import content_hash, identify_records, line_up, read_sheets, source_path, stack
+from er_pipeline.formats.sources import content_hash, identify_records, read_sheets, source_path
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
 from er_pipeline.progress import log
@@ -63,7 +64,7 @@ def fit_to_data(
     for name, source in settings.sources.items():
         if source.id:  # so that the message names the file that lacks it
             find_column(sheets[name].cells, source.id, source_path(source, folder))
-    tables = line_up(sheets)
+    tables = line_up(sheets, settings.sources)
     cells = stack(tables)
     earlier = known.sources if known else {}
     fields, notes = _choose_fields(tables, settings, earlier, [_column(name, cells) for name in listed(ignore)])

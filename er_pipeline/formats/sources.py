@@ -10,6 +10,7 @@ import xxhash
 
 from er_pipeline.arrays import scramble
 from er_pipeline.errors import InputError
+from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.reading import naming_failures, read_sheet
 from er_pipeline.formats.records import RawRecords, Records, Source
 from er_pipeline.formats.sheets import Sheet
@@ -61,26 +62,13 @@ def read_sheets(sources: Mapping[str, SourceSettings], folder: Path) -> dict[str
     return sheets
 
 
-def line_up(sheets: Mapping[str, Sheet]) -> dict[str, pa.Table]:
-    """Columns whose names differ only in case or order line up, spelled as in the first source that has them."""
-    spellings: dict[str, str] = {}
-    return {
-        name: cells.rename_columns([spellings.setdefault(own.casefold(), own) for own in cells.column_names])
-        for name, (cells, _) in sheets.items()
-    }
-
-
-def stack(tables: Mapping[str, pa.Table]) -> pa.Table:
-    return pa.concat_tables(tables.values(), promote_options="default")
-
-
 def identify_records(sheets: Mapping[str, Sheet], sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
     """Give each row its id, and number the records."""
     # These bring numba, which `content_hash` can do without.
     from er_pipeline.formats.hashing import hash_texts
     from er_pipeline.formats.record_ids import Ordered, given_ids, hashed_ids
 
-    tables, start = line_up(sheets), 0
+    tables, start = line_up(sheets, sources), 0
     ordered: dict[str, Ordered] = {}
     for name, source in sources.items():
         path, sheet, cells = source_path(source, folder), sheets[name], sheets[name].cells
