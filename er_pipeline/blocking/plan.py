@@ -18,6 +18,7 @@ STEPS_PER_RECORD = 24
 SMALLEST_CAP = 8
 # A description's few rarest words find its matches; the rest would drown the other fields.
 LONG_TEXT_WORDS = 6
+NEIGHBOURS_IN_ALL = 1_200_000
 
 
 def automatic_rules(table: Standardized) -> list[RuleSettings]:
@@ -70,10 +71,15 @@ def affordable_block_size(sizes: Ints, record_count: int) -> int:
     return max(int(np.searchsorted(steps, budget, side="right")) - 1, SMALLEST_CAP)
 
 
+def rounded(record_count: int) -> float:
+    """To a power of two, so that a table's plan stays as it is while the table grows by a few rows a night."""
+    return float(2 ** np.round(np.log2(record_count)))
+
+
 def affordable_neighbours(record_count: int) -> int:
     if record_count <= TINY:
         return TINY * 3 // 2  # so that pruning's two thirds still keep every pair
-    return int(np.clip(1_500_000 / record_count, 6, 30))
+    return int(np.clip(NEIGHBOURS_IN_ALL / rounded(record_count), 6, 30))
 
 
 def sides_of(table: Standardized) -> Ints:

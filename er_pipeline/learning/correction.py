@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats
-from er_pipeline.comparing.features import INTERCEPT
+from er_pipeline.comparing.features import GRAM_VECTOR, INTERCEPT
 from er_pipeline.learning.logistic import fit_logistic
 
 # Before any judgement: how far, in log odds, a measure's weight, the intercept and the no-label slope may be off.
@@ -14,11 +14,15 @@ WEIGHT_SPREAD, INTERCEPT_SPREAD, SLOPE_SPREAD = 0.5, 0.5, 0.05
 CROWD_SPREAD = 0.3
 # The spreads are scaled by whichever of these the answers support, with a lean toward leaving the model alone.
 BOLDNESS, CAUTION = (0.5, 1.5, 4.0), 0.3
+# With fewer answers than these, one slip could turn a prior so wide against the whole table.
+ANSWERS_NEEDED = (0, 10, 20)
 # Answers vary more than the no-label log odds say, and that alone is no reason to move the boundary.
 TRUST = 0.6
 # No-label log odds beyond this overstate what is known.
 SURE = 8
 DISTRUST = 0.9
+# Records less alike than this, as a whole, have next to nothing in common.
+UNRELATED = 0.12
 # An answer against log odds this large is a surprise. More of them than people's slips explain refute the model.
 SURPRISE, SPARE_SURPRISES, SURPRISE_SHARE = 1.5, 5, 0.13
 
@@ -67,6 +71,13 @@ def fit_correction(lessons: Lessons, centre: Floats) -> Correction:
     inputs, weight = np.column_stack([inputs, lessons.crowd]), lessons.weight
     offset = TRUST * np.clip(lessons.prior + np.log(lessons.room), -SURE, SURE)
 
+    against = np.where(lessons.same, -1, 1) * offset
+    refuted = weight @ (against > TRUST * SURPRISE) > SPARE_SURPRISES + SURPRISE_SHARE * weight.sum()
+    # Two records with nothing in common can be one entity, but that says nothing about other such pairs.
+    weight = weight * np.where(lessons.same & (lessons.features[:, -1, GRAM_VECTOR] < UNRELATED), 0, 1)
+
+    allowed = [boldness for boldness, needs in zip(BOLDNESS, ANSWERS_NEEDED, strict=True) if weight.sum() >= needs]
+
     def attempt(boldness: float) -> tuple[float, float, Floats, Floats]:
         """With Laplace's approximation to how badly a prior this wide predicts the answers."""
         precision = np.append(boldness * np.append(spread, SLOPE_SPREAD), CROWD_SPREAD) ** -2
@@ -75,11 +86,7 @@ def fit_correction(lessons: Lessons, centre: Floats) -> Correction:
         complexity = precision @ fitted**2 + np.linalg.slogdet(hessian)[1] - np.log(precision).sum()
         return float(misfit + complexity / 2 + CAUTION * boldness), boldness, fitted, hessian
 
-    surprises = weight @ (np.where(lessons.same, -1, 1) * offset > TRUST * SURPRISE)
-    refuted = surprises > SPARE_SURPRISES + SURPRISE_SHARE * weight.sum()
-    _, boldness, fitted, hessian = min(
-        map(attempt, BOLDNESS[-1:] if refuted else BOLDNESS), key=lambda result: result[0]
-    )
+    _, boldness, fitted, hessian = min(map(attempt, allowed[-1:] if refuted else allowed), key=lambda result: result[0])
     weights = fitted[:-2].reshape(centre.shape).astype(np.float32)
     weights[-1, INTERCEPT] -= (weights * centre).sum()
     # The bolder a correction the answers demand, the less of the no-label model's certainty stands against it.

@@ -26,7 +26,6 @@ from er_pipeline.standardizing.tables import Standardized
 
 # The pull of each weight toward 0, per pair trained on.
 SHRINKAGE = 1e-4
-TRAINING_PAIRS = 25_000
 # With fewer first matches than this there is nothing to learn from, and experience decides alone.
 FEWEST_MATCHES = 20
 # Groups are guessed at even odds, but large ones lower, because their pairs often have few fields in common.
@@ -163,7 +162,6 @@ class Trainer:
 def train(features: Floats, target: Bools | Floats, usable: Bools, start: Floats | None = None) -> Floats:
     """Weights shaped like one pair's features."""
     rows = np.flatnonzero(usable)
-    rows = rows[:: -(-len(rows) // TRAINING_PAIRS) or 1]
     precision = np.full(features.shape[1:], max(SHRINKAGE * len(rows), 0.05))
     precision[-1, INTERCEPT] = 1e-3
     inputs = features[rows].reshape(len(rows), precision.size)

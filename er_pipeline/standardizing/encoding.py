@@ -21,8 +21,6 @@ from er_pipeline.standardizing.spellings import Habit, Spellings
 from er_pipeline.standardizing.tables import MISSING, Encoded, Field, Standardized, Tokens, Values
 from er_pipeline.standardizing.text import among, blank, flags, lengths, texts_of
 
-# Up to this many, starting threads takes longer than the work.
-
 
 class _Column(NamedTuple):
     """One field: its distinct values in order of first use, and each record's position among them."""

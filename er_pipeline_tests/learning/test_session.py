@@ -60,3 +60,15 @@ def test_a_run_gives_what_the_session_showed_whatever_the_order_of_answers(misle
     )
     assert np.array_equal(forward.cluster, backward.cluster)
     assert f1(forward.cluster, session.cluster) > 0.99
+
+
+@pytest.mark.parametrize("right_answers", [0, 30])
+def test_a_few_absurd_answers_move_only_their_own_records(right_answers):
+    rows, entity = with_duplicates(people(150))
+    table = standardized(PERSON, rows)
+    features = compare_edges(prune(graph_of(table), SETTINGS.pruning), table)
+    given = answered(table, features, entity, right_answers)[1]
+    fresh = np.setdiff1d(entity, [entity[record] for pair in given for record in pair[:2]])
+    groups = [members for number in fresh if len(members := np.flatnonzero(entity == number)) > 1]
+    given += [(groups[0][0], groups[1][0], SAME), (groups[2][0], groups[3][0], SAME), (*groups[4][:2], DIFFERENT)]
+    assert f1(run_stages(table, features, Judged.of(given), SETTINGS)[2].records.cluster, entity) > 0.94
