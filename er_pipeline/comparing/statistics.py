@@ -13,6 +13,8 @@ GRAM_SAMPLE = 30_000
 REDUNDANCY_SAMPLE = 2_000
 # Rarity cannot be read off a handful of rows, so a smaller table counts as part of one this large.
 SMALLEST_POPULATION = 200
+# In nats. Fields that could say more than this between them must be saying the same things, and are scaled down.
+MOST_WEIGHT = 60
 SERIES_WORDS = ("ii", "iii", "iv", "vi", "vii", "viii", "jr", "sr")
 
 
@@ -33,6 +35,7 @@ def statistics_of(table: Standardized) -> Statistics:
     holders = table.values.records.astype(np.float32)
     shares = (holders[field.start : field.stop].astype(np.float64) for field in table.fields)
     chance = [np.square(share).sum() / (share.sum() + population - count) ** 2 if len(share) else 1 for share in shares]
+    redundancy *= min(1, MOST_WEIGHT / max(-np.log(chance) @ redundancy, 1))
     weight = (-np.log(chance) * redundancy).astype(np.float32)
     rarity = rarity_of(table, population)
     return Statistics(population, redundancy, weight, rarity, positions(table), terms_of(table, weight, population))

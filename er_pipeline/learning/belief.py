@@ -6,10 +6,14 @@ import numpy as np
 
 from er_pipeline.arrays import Floats
 from er_pipeline.comparing.features import CHEAP, INTERCEPT, MEASURES, Comparer
-from er_pipeline.comparing.tables import ComparedPairs
+from er_pipeline.comparing.tables import FULL, ComparedPairs
 from er_pipeline.learning.experience import Experience
 from er_pipeline.learning.levels import ABSENT, LEVEL_NAMES, Households
 from er_pipeline.learning.tables import Model
+
+# Rows that are equal in this share of the fields, three at least, and differ in none, have at least these log odds.
+# Rarity cannot vouch for them in a table that holds little else.
+COPY_SHARE, COPY = 0.75, 3.0
 
 
 def weighed(features: Floats, weights: Floats) -> Floats:
@@ -68,4 +72,12 @@ class Belief:
 
 def one_person(households: Households | None, pairs: ComparedPairs, alike: Floats) -> Floats:
     """The log odds that a pair is alike and not two members of a household."""
-    return both(alike, households.same_person(pairs)) if households else alike
+    logit = both(alike, households.same_person(pairs)) if households else alike
+    width = pairs.edit.shape[1]
+    likely = np.flatnonzero(
+        (logit < COPY) & (np.einsum("pf->p", pairs.edit, dtype=np.int32) >= FULL * max(3, COPY_SHARE * width))
+    )
+    copies = likely[np.isin(pairs.edit[likely], (0, FULL)).all(axis=1)]
+    logit = logit.copy()
+    logit[copies] = COPY
+    return logit

@@ -16,6 +16,8 @@ from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 
+type Stages = tuple[Model | KlshModel, PairScores, Clusters]
+
 
 def group(
     scores: PairScores, model: Model | KlshModel, table: Standardized, judged: Judged, settings: ClusteringSettings
@@ -26,12 +28,22 @@ def group(
 
 
 def run_stages(
-    table: Standardized, features: PairFeatures, judged: Judged, settings: Settings, truth: Ints | None = None
-) -> tuple[Model | KlshModel, PairScores, Clusters]:
-    """`truth` is what `model.truth` names."""
-    fit = fit_klsh if settings.model.method == "klsh" else fit_model
-    model = fit(features, table, judged, settings.model, truth)
-    scores = score_klsh(model, features, table) if isinstance(model, KlshModel) else score_edges(model, features, table)
+    table: Standardized,
+    features: PairFeatures,
+    judged: Judged,
+    settings: Settings,
+    truth: Ints | None = None,
+    earlier: Stages | None = None,
+) -> Stages:
+    """`truth` is what `model.truth` names, and `earlier` what these stages gave with other judgements."""
+    model: Model | KlshModel
+    if settings.model.method == "klsh":
+        model = fit_klsh(features, table, judged, settings.model, truth)
+        scores = score_klsh(model, features, table)
+    else:
+        untaught = earlier[0] if earlier and isinstance(earlier[0], Model) else None
+        model = fit_model(features, table, judged, settings.model, truth, untaught)
+        scores = score_edges(model, features, table, earlier[1] if earlier and untaught else None)
     return model, scores, group(scores, model, table, judged, settings.clustering)
 
 

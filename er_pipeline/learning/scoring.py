@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from er_pipeline.arrays import Floats, Ints
 from er_pipeline.blocking.plan import sides_of
+from er_pipeline.blocking.pruning import connected
 from er_pipeline.clustering.binding import implied
 from er_pipeline.clustering.growing import pair_keys, unscored_pairs
 from er_pipeline.clustering.linkage import link
@@ -26,6 +27,8 @@ from er_pipeline.standardizing.tables import Standardized
 
 # Groups this loose have their missing pairs scored.
 LOOSE = 0.25
+# Groups this large fill their members' lists of neighbours, so blocking cannot show that two of them belong together.
+LARGE_GROUP, MOST_LARGE_GROUPS = 24, 300
 PAIRS_PER_PARTITION, TAUGHT_PER_PARTITION = 12_000, 4_000
 # In log odds, how far from even a pair can be for judgements to move it; and the distrust that lifts that limit.
 TAUGHT_REACH, REFUTED = 2.5, 0.5
@@ -74,6 +77,15 @@ class Scorer:
         with _thread_pools().limit(limits=1):
             return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION))
 
+    def reunited(self, group: Ints) -> Ints:
+        """Large groups joined where their first records match. A record's best neighbours all share its spelling."""
+        sizes = np.bincount(group)
+        large = np.flatnonzero(sizes >= LARGE_GROUP).astype(np.int32)
+        large = large[np.argsort(-sizes[large], stable=True)[:MOST_LARGE_GROUPS]]
+        left, right = large[np.stack(np.triu_indices(len(large), 1))]
+        alike = sigmoid(self.prior(self.comparer.compare(left, right))) > LOOSE
+        return connected(len(group), left[alike], right[alike])[group] if alike.any() else group
+
     def taught(self, left: Ints, right: Ints, prior: Floats) -> Floats:
         """The log odds with judgements. In a large table they move only the pairs that are within their reach."""
         model, comparer = self.model, self.comparer
@@ -113,7 +125,7 @@ def score_edges(
     else:
         left, right, prior = features.pairs.left, features.pairs.right, scorer.prior(features.pairs)
         probability = final_probability(sides, left, right, prior, Judged.of(), loose)
-        groups = link(sides, left, right, probability, LOOSE, quorum=1).cluster
+        groups = scorer.reunited(link(sides, left, right, probability, LOOSE, quorum=1).cluster)
         more = scorer.comparer.compare(*unscored_pairs(groups, table.records.draw, sides, left, right))
         places = np.searchsorted(pair_keys(left, right), pair_keys(more.left, more.right))
         left, right = np.insert(left, places, more.left), np.insert(right, places, more.right)

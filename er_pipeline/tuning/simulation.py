@@ -14,7 +14,7 @@ from er_pipeline.comparing.features import Comparer
 from er_pipeline.comparing.tables import PairFeatures
 from er_pipeline.errors import InputError
 from er_pipeline.learning.alias.committee import as_rules
-from er_pipeline.learning.methods import run_stages, start_session
+from er_pipeline.learning.methods import Stages, run_stages, start_session
 from er_pipeline.learning.session import Session
 from er_pipeline.learning.tables import Model
 from er_pipeline.metrics.accuracy import accuracy
@@ -34,20 +34,21 @@ def simulate(
     strategy: str | None,
     wrong: float = 0,
     checkpoints: Iterable[int] | None = None,
+    start: Stages | None = None,
 ) -> dict[str, Any]:
     """Start from no judgements and answer `labels` questions, each wrongly with the chance `wrong`.
 
     Each point of the curve is what `er run` would give with the judgements so far. The curve ends early if nothing is
-    left to ask.
+    left to ask. Several simulations of one table can share the `start`, its stages without judgements.
     """
     settings = simulation_settings(settings, labels, seed, strategy, wrong)
     stops = usual_checkpoints(labels) if checkpoints is None else checkpoints
     judged = Judged.of([])
-    model, scores, clusters = run_stages(table, features, judged, settings)
+    model, scores, clusters = start = start or run_stages(table, features, judged, settings)
     curve = [point(clusters.records.cluster, truth, judged)]
     session = start_session(table, model, scores, clusters, judged, settings)
     for judged in answering(session, truth, settings, {labels, *(stop for stop in stops if stop < labels)}, wrong):
-        model, _, clusters = run_stages(table, features, judged, settings)
+        model, _, clusters = run_stages(table, features, judged, settings, earlier=start)
         curve.append(point(clusters.records.cluster, truth, judged))
         log.info("%d of %d labels: F1 %.4f", len(judged), labels, curve[-1]["f1"])
     return {

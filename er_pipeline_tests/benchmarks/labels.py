@@ -2,6 +2,8 @@
 
 from statistics import mean
 
+from er_pipeline.clustering.tables import Judged
+from er_pipeline.learning.methods import run_stages
 from er_pipeline.tuning.simulation import simulate
 from er_pipeline_tests.benchmarks.datasets import data_sets, parser_for, print_header, print_row
 from er_pipeline_tests.benchmarks.prepared import SEEDS, prepare
@@ -25,8 +27,13 @@ def main():
     )
     for data in data_sets(arguments):
         prepared = prepare(data)
-        right = [simulate(*prepared, most, seed, arguments.strategy, checkpoints=CHECKPOINTS) for seed in SEEDS]
-        slipping = [simulate(*prepared, most, seed, arguments.strategy, WRONG, checkpoints=()) for seed in SEEDS]
+        start = run_stages(prepared.table, prepared.features, Judged.of(), prepared.settings)
+        right = [
+            simulate(*prepared, most, seed, arguments.strategy, checkpoints=CHECKPOINTS, start=start) for seed in SEEDS
+        ]
+        slipping = [
+            simulate(*prepared, most, seed, arguments.strategy, WRONG, checkpoints=(), start=start) for seed in SEEDS
+        ]
         by_labels = (cell(right, labels) for labels in (0, *CHECKPOINTS))
         print_row(data.name, *by_labels, cell(right, most, "f1_unjudged"), cell(slipping, most))
 

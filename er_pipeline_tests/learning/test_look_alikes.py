@@ -61,3 +61,19 @@ def test_two_catalogues_link_without_being_declared_clean_and_keep_a_true_copy()
 def test_a_table_without_duplicates_is_left_alone():
     cluster = clusters_of(standardized(PERSON, people(500))).cluster
     assert len(set(cluster)) == len(cluster)
+
+
+def test_identical_rows_are_one_entity():
+    assert set(clusters_of(standardized(PERSON, people(1)[:1] * 500)).cluster) == {0}
+
+
+def test_copies_merge_in_a_table_of_many_columns():
+    rng = random.Random(0)
+    rows, entity = with_duplicates([[word(rng) for _ in range(50)] for _ in range(150)])
+    assert f1(clusters_of(standardized({f"c{at}": "text" for at in range(50)}, rows)).cluster, entity) > 0.99
+
+
+def test_an_entity_with_two_common_spellings_stays_whole():
+    one, other = PEOPLE["nickname"][:2]
+    cluster = clusters_of(standardized(PERSON, [one] * 150 + [other] * 150 + with_duplicates(people(200))[0])).cluster
+    assert set(cluster[:300]) == {0}
