@@ -1,11 +1,12 @@
 """Reading CSV and TSV, and naming the line that is at fault."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import Path
 
 import chardet
@@ -17,8 +18,10 @@ import pyarrow.csv
 
 from er_pipeline.arrays import Bools
 from er_pipeline.errors import InputError
+from er_pipeline.formats.footers import without_footer
 from er_pipeline.formats.headers import Row, find_header
 from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, holds_any, is_blank
+from er_pipeline.progress import log
 
 # What spreadsheets and databases export. Given all that chardet knows, a list with a single Straße is read as Turkish.
 ENCODINGS = (
@@ -26,6 +29,8 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "cp850", "cp866"),
     *("mac-roman", "iso8859-2", "iso8859-9", "koi8-r", "cp932", "euc_jp", "gb18030", "cp949", "big5hkscs"),
 )
+# Any other is named to the user, unless chardet is SURE. It is that sure of a few lines of Russian or Japanese.
+EXPECTED_ENCODINGS, SURE = ("ascii", "utf-8", "cp1252"), 0.1
 SEPARATORS = (",", ";", "\t", "|")
 HEAD_ROWS = 50  # enough to outnumber any title, and few enough to judge in milliseconds
 SAMPLE_CHARACTERS = 30_000  # the separator's detection takes time in proportion
@@ -80,30 +85,52 @@ def read_delimited(path: Path) -> Sheet:
         position = int(np.flatnonzero(kept[filled])[row])
         return f"line {next(islice(text.rows_under(header), position, None)).line}"
 
-    return Sheet(cells if kept.all() else cells.filter(kept), place)
+    return without_footer(Sheet(cells if kept.all() else cells.filter(kept), place), path)
 
 
 def _open(path: Path) -> Text:
     data = path.read_bytes()
-    encoding = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=ENCODINGS)["encoding"]
+    guess = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=ENCODINGS)
+    encoding = guess["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not a text file. Save the table as CSV or Parquet.")
     # Arrow reads UTF-8 as it is, and anything else through Python's codecs.
     text = Text(path, data, "utf-8" if encoding == "ascii" else encoding)
+    if guess["confidence"] < SURE and codecs.lookup(encoding).name not in EXPECTED_ENCODINGS:
+        _mention_guess(text)
     sample = "".join(islice(filter(str.strip, text.lines()), HEAD_ROWS))[:SAMPLE_CHARACTERS].replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, delimiters=_steadiest(sample))
     return replace(text, separator=dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else text
 
 
+def _mention_guess(text: Text) -> None:
+    """One byte is ñ in Madrid and ń in Warsaw, and only a person can tell which name was meant."""
+    line = next((line for line in text.lines() if not line.isascii()), "")
+    if word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", line):
+        log.warning(
+            '%s was read as %s, which is a guess. If "%s" is misspelt, save the file as UTF-8 ("CSV UTF-8" in Excel).',
+            *(text.path, text.encoding, word[0]),
+        )
+
+
 def _steadiest(sample: str) -> list[str]:
     """The separators in the longest run of rows. A comma in every address but not in the header is no separator."""
     rows = re.split(r"[\r\n]+", re.sub(r'"[^"]*"', "quoted", sample))
+    usual = sorted(rows, key=lambda row: (row.count(","), len(row)))[len(rows) // 2]
+    titles = len(list(takewhile(lambda row: _has_a_titles_commas(row, usual), rows[:-2])))
+    rows[:titles] = [row.replace(",", "") for row in rows[:titles]]
     runs = {
         separator: max(sum(run) for _, run in groupby(separator in row for row in rows)) for separator in SEPARATORS
     }
     steadiest = [separator for separator, run in runs.items() if run == max(runs.values())]
     # Names and amounts put commas in every row far more often than they do the other characters.
     return [separator for separator in steadiest if separator != ","] or steadiest
+
+
+def _has_a_titles_commas(row: str, usual: str) -> bool:
+    """Far fewer than a `usual` row has, or those of a sentence."""
+    count = row.count(",")
+    return count * 2 < usual.count(",") - 1 or (count == row.count(", ") and (count != usual.count(", ") or count == 1))
 
 
 def _with_trailing_separators(header: Row, head: list[Row]) -> list[str]:

@@ -176,3 +176,46 @@ def test_an_arrow_table_is_a_frame_and_a_list_is_not(tmp_path):
     assert rows_of(read_table(tmp_path / "frame.parquet")) == [["name"], ["Ann"]]
     with pytest.raises(InputError, match="list is not a table"):
         write_frame([1], tmp_path / "frame.parquet")
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total,,60",
+        ",Grand total:,£60.00",
+        ",,60",
+        "(3 rows affected)",
+        "\nTOTAL,3,60\nExported on 3 March, 2026",
+        "```",
+    ],
+)
+def test_a_footer_is_no_record_and_is_named(file, caplog, footer):
+    rows = [["name", "city", "owed"], ["Ann", "York", "10"], ["Total", "", "20"], ["Bo", "Hull", "30"]]
+    padded = [[*row, "x", "y"] for row in rows]
+    assert rows_of(read_table(file(saved(padded) + footer))) == padded
+    assert "left out as a footer" in caplog.text
+
+
+@pytest.mark.parametrize("last", [["Total", "Paris", "5"], ["Total Tools", "", "5"], ["Page", "", ""], ["", "", "7"]])
+def test_a_last_record_is_no_footer(file, last):
+    rows = [["name", "city", "owed"], ["Ann", "York", "10"], ["Al", "Bath", "20"], ["Bo", "Hull", "30"], last]
+    assert rows_of(read_table(file(saved(rows)))) == rows
+
+
+@pytest.mark.parametrize("separator", [";", "\t", "|"])
+@pytest.mark.parametrize("title", ["Customers, March\n", "Customers, March\nLeeds, York, Hull\n\n"])
+def test_commas_in_title_header_and_rows_are_not_separators(file, separator, title):
+    rows = [["id", "name, first name", "owed"], *([str(number), "Lee, Ann", f"{number},50"] for number in range(9))]
+    assert rows_of(read_table(file(title + saved(rows, separator)))) == rows
+
+
+@pytest.mark.parametrize("title", ["", "Customers, March\n\n"])
+def test_a_list_in_every_row_is_not_separators(file, title):
+    rows = [["id", "name", "tags", "city"], *([str(number), "Ann", "new;vip", "York"] for number in range(9))]
+    assert rows_of(read_table(file(title + saved(rows)))) == rows
+
+
+@pytest.mark.parametrize("word", ["Muñoz", "Inês", "Éric", "Hélène", "Loïc", "Zoë", "£5"])
+def test_a_lone_accent_is_never_misread_in_silence(file, caplog, word):
+    cell = read_table(file(f"name,city\n{word},Leeds\nDmitri Halloran,Bristol\n", "cp1252"))["name"][0].as_py()
+    assert (cell == word) != ("save the file as UTF-8" in caplog.text)
