@@ -11,13 +11,13 @@ from er_pipeline.api.options import File, Options, Sources, choose_sources, list
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.formats.sheets import find_column
+from er_pipeline.formats.sheets import Sheet, find_column
 from er_pipeline.formats.sources import content_hash, identify_records, read_sheets, source_path
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
 from er_pipeline.progress import log
 from er_pipeline.settings.fields import FieldSettings
-from er_pipeline.settings.model import ModelSettings, Settings
+from er_pipeline.settings.model import ModelSettings, Settings, SourceSettings
 
 IGNORED = FieldSettings(type="ignore")
 
@@ -64,10 +64,11 @@ def fit_to_data(
     for name, source in settings.sources.items():
         if source.id:  # so that the message names the file that lacks it
             find_column(sheets[name].cells, source.id, source_path(source, folder))
+    earlier = known.sources if known else {}
+    settings = settings.model_copy(update={"sources": _map_columns(sheets, settings.sources, earlier)})
     tables = line_up(sheets, settings.sources)
     cells = stack(tables)
-    earlier = known.sources if known else {}
-    fields, notes = _choose_fields(tables, settings, earlier, [_column(name, cells) for name in listed(ignore)])
+    fields, notes = _choose_fields(tables, settings, earlier, _ignored(ignore, cells, settings.sources))
     sources = settings.sources | _identify_by_fields(tables, settings.sources, earlier, fields)
     raw = identify_records(sheets, sources, folder)
     evidence_fields(fields, cells.column_names)
@@ -82,6 +83,29 @@ def _fingerprints(settings: Settings, content: str) -> tuple[str, str]:
     return raw.fingerprint, make_stamp(stages["standardized_features"], settings, "", {"raw_records": raw}).fingerprint
 
 
+def _map_columns(sheets: dict[str, Sheet], sources: Sources, earlier: Sources) -> Sources:
+    """Only a new source gets a proposal, so a mapping that the user has removed stays away."""
+    if len(sources) < 2 or not (new := sources.keys() - earlier.keys()):
+        return sources
+    from er_pipeline.standardizing.mapping import propose_columns
+
+    tables = {
+        name: table.drop_columns([own for own in table.column_names if _read_as(own, sources[name])])
+        for name, table in line_up(sheets, sources).items()
+    }
+    proposed = propose_columns(tables, new, {name: source.id for name, source in sources.items()})
+    return {
+        name: source.model_copy(update={"columns": source.columns | proposed[name]}) for name, source in sources.items()
+    }
+
+
+def _read_as(column: str, source: SourceSettings) -> str | None:
+    """The other column that one of a source's own goes into."""
+    key = column.casefold()
+    into = (target for target, parts in source.columns.items() if key in map(str.casefold, parts))
+    return next((target for target in into if target.casefold() != key), None)
+
+
 def _choose_fields(
     tables: dict[str, pa.Table], settings: Settings, earlier: Sources, ignore: list[str]
 ) -> tuple[dict[str, FieldSettings], dict[str, str]]:
@@ -92,18 +116,35 @@ def _choose_fields(
         for name, source in settings.sources.items()
         if source.id and not (name in earlier and earlier[name].id == source.id)
     }
-    seen = {column for name, table in tables.items() if name in earlier for column in table.column_names}
+    seen = {
+        column
+        for name in tables.keys() & earlier.keys()
+        for column in tables[name].column_names
+        if column in earlier[name].columns or column not in settings.sources[name].columns
+    }
     fields, notes = dict(settings.fields), {}
     if new := [column for column in cells.column_names if column not in seen and column not in fields]:
         from er_pipeline.standardizing.profiling import propose_fields
 
         log.info("Working out what each column holds")
         proposals = propose_fields(
-            cells.select(new).combine_chunks(), ignore=set(ignore) & set(new), ids=ids & set(new)
+            cells.select(new).combine_chunks(),
+            ignore=set(ignore) & set(new),
+            ids=ids & set(new),
+            read_as=_only_mapped(tables, settings.sources, new),
         )
         fields |= {column: proposal.settings for column, proposal in proposals.items()}
         notes = {column: proposal.note for column, proposal in proposals.items()}
     return fields | dict.fromkeys([*ignore, *(ids & settings.fields.keys())], IGNORED), notes
+
+
+def _only_mapped(tables: dict[str, pa.Table], sources: Sources, columns: list[str]) -> dict[str, str]:
+    """Those that go into another column in every source that has them. As evidence they would count twice."""
+    targets = {
+        column: [_read_as(column, sources[name]) for name, table in tables.items() if column in table.column_names]
+        for column in columns
+    }
+    return {column: into[0] for column, into in targets.items() if into[0] and all(into)}
 
 
 def _identify_by_fields(
@@ -112,10 +153,22 @@ def _identify_by_fields(
     """A record without an id is known by its evidence, so that a new timestamp does not make it another record."""
     changed = {}
     for name, table in tables.items():
-        evidence = tuple(column for column in table.column_names if fields.get(column, IGNORED).type != "ignore")
+        evidence = tuple(
+            column
+            for column in table.column_names
+            if column not in sources[name].columns
+            and fields.get(_read_as(column, sources[name]) or column, IGNORED).type != "ignore"
+        )
         if name not in earlier and not sources[name].id:
             changed[name] = sources[name].model_copy(update={"identified_by": evidence})
     return changed
+
+
+def _ignored(ignore: str | Sequence[str] | None, cells: pa.Table, sources: Sources) -> list[str]:
+    """A column that was copied into another would still be evidence there."""
+    named = [_column(name, cells) for name in listed(ignore)]
+    copies = [(target, parts) for source in sources.values() for target, parts in source.columns.items()]
+    return named + [_column(target, cells) for target, parts in copies if set(parts) <= set(named)]
 
 
 def _column(name: str, cells: pa.Table) -> str:

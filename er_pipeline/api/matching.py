@@ -13,6 +13,7 @@ from er_pipeline.api.summaries import Summary
 from er_pipeline.entities.layout import CONFIDENCE_DECIMALS, before_input
 from er_pipeline.entities.results import Results, results_path
 from er_pipeline.errors import InputError
+from er_pipeline.formats.columns import with_fitting_maps
 from er_pipeline.formats.frames import table_of
 from er_pipeline.formats.reading import read_table
 from er_pipeline.formats.sheets import TEXT
@@ -45,6 +46,7 @@ class Matcher:
         self.records, self.entity = raw.records, results.entity_ids()[raw.records.row]
         self.sources, self.columns = pa.array([source.name for source in raw.sources], TEXT), raw.cells.column_names
         del raw
+        self.maps = [source.columns for source in settings.sources.values()]
         self.fields = [field.name for field in table.fields]
         self.index = RunIndex(table, model, clusters.records.cluster, settings, pruned[0].edges if pruned else None)
 
@@ -72,7 +74,7 @@ class Matcher:
         return {"run": self.run.run, "records": len(answers), "matched": matched, "missing_columns": lacking}
 
     def _answers(self, given: pa.Table, where: str) -> tuple[pa.Table, list[str]]:
-        cells, lacking = evidence_of(given, self.fields, self.columns, where)
+        cells, lacking = evidence_of(with_fitting_maps(given, self.maps), self.fields, self.columns, where)
         record, confidence = self.index.place(cells)
         none = record == ABSENT
         answers = {

@@ -1,5 +1,6 @@
 """What the commands report. A summary is plain JSON values, and is what `--json` prints."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -50,15 +51,28 @@ class Resolution:
 
 
 def describe_settings(settings: Settings, folder: Path) -> Summary:
-    ids = {source.id.casefold() for source in settings.sources.values() if source.id}
     used = {name: field.type for name, field in settings.fields.items() if field.type != "ignore"}
     return {
         "project": str(folder),
         "sources": {name: str(source_path(source, folder)) for name, source in settings.sources.items()},
         "ids": {name: source.id for name, source in settings.sources.items()},
         "used": used,
-        "ignored": [name for name in settings.fields if name not in used and name.casefold() not in ids],
+        "mapped": {
+            name: {target: list(parts) for target, parts in source.columns.items()}
+            for name, source in settings.sources.items()
+            if source.columns
+        },
+        "ignored": _unused(settings.fields, settings),
     }
+
+
+def _unused(columns: Iterable[str], settings: Settings) -> list[str]:
+    """Those that are no evidence, no id, and go into no other column."""
+    sources = settings.sources.values()
+    serving = {source.id.casefold() for source in sources if source.id}
+    serving |= {part.casefold() for source in sources for parts in source.columns.values() for part in parts}
+    used = {name for name, field in settings.fields.items() if field.type != "ignore"}
+    return [name for name in dict.fromkeys(columns) if name not in used and name.casefold() not in serving]
 
 
 def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
@@ -66,18 +80,17 @@ def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
     receipt = load_asset(asset_path(folder, "results"), Receipt)
     columns = [name for source in read_fact(asset_path(folder, "raw_records"), "sources") for name in source["columns"]]
     summary = describe_settings(settings, folder)
-    ids = {column.casefold() for column in summary["ids"].values() if column}
-    ignored = [name for name in dict.fromkeys(columns) if name not in summary["used"] and name.casefold() not in ids]
+    advising = ["standardized_features", "optimized_weights", *["golden_records"] * (not settings.output.ids_only)]
     merges = groupby(receipt.sample_merges.to_pylist(), lambda row: row["entity_id"])
     return summary | {
-        "ignored": ignored,
+        "ignored": _unused(columns, settings),
         **asdict(receipt.run),
         "built": built,
         "skipped": [name for name in PIPELINE.active(settings) if name in PIPELINE.routine and name not in built],
         "sample_merges": [list(rows) for _, rows in merges],
         "labels": count_labels(settings, folder, fresh=True),
         "rules": _rules(folder) if settings.model.has_trees else None,
-        "advice": read_fact(asset_path(folder, "optimized_weights"), "advice"),
+        "advice": [note for name in advising for note in read_fact(asset_path(folder, name), "advice")],
     }
 
 

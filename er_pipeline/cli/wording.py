@@ -169,6 +169,9 @@ def _rules(summary: Summary) -> Iterator[str]:
 def _columns(summary: Summary) -> Iterator[str]:
     used = (f"{name} ({kind.replace('_', ' ')})" for name, kind in summary["used"].items())
     yield from wrapped(f"Columns used: {', '.join(used)}")
+    for source, columns in summary["mapped"].items():
+        pairs = (f"{' + '.join(parts)} as {target}" for target, parts in columns.items())
+        yield from wrapped(f"Read in {source}: {', '.join(pairs)}")
     if summary["ignored"]:
         yield from wrapped(f"Columns ignored: {', '.join(summary['ignored'])}")
 

@@ -74,6 +74,7 @@ class Golden:
     origins: Origins
     contributions: Contributions
     rules: tuple[str, ...]  # per column
+    advice: tuple[str, ...] = ()  # about columns that can be read in two ways
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 Each imports its stage when it runs, so that a run which skips them all loads no compiler.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +49,10 @@ def raw_records(sources: dict[str, SourceSettings], making: Making) -> RawRecord
 @PIPELINE.asset("Cleaning values")
 def standardized_features(raw_records: RawRecords, fields: dict[str, FieldSettings]) -> Standardized:
     """Each field's distinct values, cleaned and split into words, and each record as codes of those values."""
+    from er_pipeline.standardizing.ambiguity import doubts_in_matching
     from er_pipeline.standardizing.encoding import standardize
 
-    return standardize(raw_records, fields)
+    return replace(standardize(raw_records, fields), advice=doubts_in_matching(raw_records, fields))
 
 
 @PIPELINE.asset("Putting similar records into blocks")
@@ -208,8 +209,10 @@ def golden_records(
 ) -> Golden:
     """One merged row per entity, and the record that each value came from. Off under `ids_only`."""
     from er_pipeline.entities.golden import merge_records
+    from er_pipeline.standardizing.ambiguity import doubts_in_merging
 
-    return merge_records(raw_records, standardized_features, clusters, fields, golden)
+    merged = merge_records(raw_records, standardized_features, clusters, fields, golden)
+    return replace(merged, advice=doubts_in_merging(raw_records, fields, golden))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
@@ -16,6 +16,10 @@ from er_pipeline.settings.unattended import ChecksSettings, ScheduleSettings
 
 FORMAT = 1
 
+type Parts = Annotated[
+    tuple[str, ...], Field(min_length=1), BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
+]
+
 
 class SourceSettings(Section):
     path: str
@@ -24,6 +28,8 @@ class SourceSettings(Section):
     """The column that holds the records' own ids."""
     identified_by: tuple[str, ...] = ()
     """Without `id`: the columns whose text is hashed to make a record's id. Empty means all."""
+    columns: dict[str, Parts] = Field(default_factory=dict)
+    """Other sources' columns, each with the ones that hold the same here, such as { name = ["first", "last"] }."""
     duplicate_free: bool = False
     """No two records of this source are the same entity. `--one-to-one` says so of every source."""
     reference: bool = False

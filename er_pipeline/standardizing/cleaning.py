@@ -34,8 +34,8 @@ type Cleaner = Callable[[Spellings, FieldSettings], Cleaned]
 
 CLEANERS: dict[FieldType, Cleaner] = {}
 
-_FALSE = word_set("0 false f no n off nein falsch non faux nao nee nej falso")
-_TRUE = word_set("1 true t yes y on x ja j wahr oui vrai si sim verdadero")
+_FALSE = word_set("0 false f no n off nein falsch non faux nao nee nej falso net nie")
+_TRUE = word_set("1 true t yes y on x ja j wahr oui vrai si sim verdadero da tak")
 BOOLEANS = dict.fromkeys(_FALSE, 0) | dict.fromkeys(_TRUE, 1)
 _MALE = word_set("male man boy mannlich mann homme masculin masculino hombre maschio")
 _FEMALE = word_set("female woman girl w weiblich frau femme feminin femenino feminino mujer femmina vrouw")

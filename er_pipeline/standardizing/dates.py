@@ -37,6 +37,8 @@ _FIRST_YEAR, _LAST_YEAR = 1000, 2199
 # A two-digit year below the pivot is in the 2000s. It is fixed, so that a result does not depend on today's date.
 PIVOT, BIRTH_PIVOT = 50, 30
 _SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
+# 1906 to 1927. These count only among longer serial dates, and none of them can be a year.
+_EARLY_SERIAL = r"^(?:2[2-9]|[3-9]\d)\d\d$"
 
 
 def parse_dates(spellings: Spellings, day_first: bool | None = None, pivot: int = PIVOT) -> tuple[pa.Array, Floats]:
@@ -53,7 +55,7 @@ def parse_dates(spellings: Spellings, day_first: bool | None = None, pivot: int 
     in_doubt = clear & ~(year_first | a_named | b_named)
     only_day_first = in_doubt & (a > 12) & (b <= 12)
     only_month_first = in_doubt & (b > 12) & (a <= 12)
-    usual = spellings.vote(only_day_first, only_month_first, tie=True) if day_first is None else day_first
+    usual = spellings.vote(only_day_first, only_month_first, tie=True, given=day_first)
     starts_with_month = a_named | only_month_first | (in_doubt & ~only_day_first & np.logical_not(usual))
     month = np.where(starts_with_month, a, b)
     day = np.where(year_first, c, np.where(starts_with_month, b, a))
@@ -65,9 +67,11 @@ def parse_dates(spellings: Spellings, day_first: bool | None = None, pivot: int 
 
 def _three_parts(texts: pa.Array) -> pa.Array:
     """Words without the time of day, with spaces between day, month and year."""
-    texts = words(rewrite(texts, _TIME_OF_DAY + r"|^(\d+)\.0$", r"\1"))
+    texts = words(rewrite(texts, _TIME_OF_DAY + r"|^(\d+)\.0$|^\s*(\d{5})[.,]\d+\s*$", r"\1\2"))
     texts = change_where(texts, matches(texts, "[a-z]"), _without_fillers)
-    texts = change_where(texts, matches(texts, r"^\d{5}$"), _from_serial)
+    if (serial := matches(texts, r"^\d{5}$")).any():
+        early = matches(texts, _EARLY_SERIAL)
+        texts = change_where(texts, serial | (early & (early.sum() < serial.sum())), _from_serial)
     # No month is 19 or 20, so a year at the end cannot be mistaken for a month and a day.
     texts = rewrite(texts, r"^([0-2]\d|3[01])([0-2]\d|3[01])((?:19|20)\d\d)$", r"\1 \2 \3")
     return rewrite(texts, r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3")

@@ -31,7 +31,7 @@ def parse_numbers(spellings: Spellings, decimal: str | None = None) -> Floats:
     """Each spelling's value, or NaN. Only what can be read both ways, such as 1,250, follows its column."""
     texts = change_where(spellings.text, ~matches(spellings.text, _PLAIN), _bare)
     point, comma = matches(texts, _WITH_POINT), matches(texts, _WITH_COMMA)
-    prefer_comma = decimal == "," if decimal else spellings.vote(comma & ~point, point & ~comma, tie=False)
+    prefer_comma = spellings.vote(comma & ~point, point & ~comma, tie=False, given=decimal == "," if decimal else None)
     comma &= prefer_comma | ~point
     texts = change_where(texts, comma, lambda some: pc.replace_substring(rewrite(some, r"\."), ",", "."))
     texts = pc.if_else(point | comma, rewrite(texts, "[, ']"), "nan")

@@ -73,7 +73,7 @@ class Profile:
         """Five digits are a date only to a spreadsheet, and 1.2.10 is as likely a version, so those need a header."""
         parsed = ~np.isnan(self._days)
         if self.hint not in ("date", "birth_date", "load_time"):
-            parsed &= ~matches(self.typed, r"^\d{5}(?:\.0)?$|^\d+\.\d\.\d\d$|^\d{1,4}[.,]\d+$")
+            parsed &= ~matches(self.typed, r"^\d{4,5}(?:[.,]\d+)?$|^\d+\.\d\.\d\d$|^\d{1,4}[.,]\d+$")
         return float(parsed.mean())
 
     @cached_property

@@ -1,6 +1,6 @@
 """Proposing the `[fields]` of a new project from its columns' headers and values."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -24,12 +24,19 @@ class Proposal(NamedTuple):
     note: str  # the comment in er.toml: example values, or why the column is ignored
 
 
-def propose_fields(cells: pa.Table, *, ignore: Collection[str] = (), ids: Collection[str] = ()) -> dict[str, Proposal]:
+def propose_fields(
+    cells: pa.Table,
+    *,
+    ignore: Collection[str] = (),
+    ids: Collection[str] = (),
+    read_as: Mapping[str, str] | None = None,
+) -> dict[str, Proposal]:
     """A proposal for every column, in the table's order. The order of the rows has no effect on it."""
     for name in ignore:
         if name not in cells.column_names:
             raise InputError(f'There is no column "{name}" to ignore. {did_you_mean(name, cells.column_names)}')
-    reasons = dict.fromkeys(ignore, "left out with --ignore") | dict.fromkeys(ids, "the records' own ids")
+    reasons = {name: f'read as "{target}": see columns under [sources]' for name, target in (read_as or {}).items()}
+    reasons |= dict.fromkeys(ignore, "left out with --ignore") | dict.fromkeys(ids, "the records' own ids")
     columns: dict[str, Profile] = {}
     fields: dict[str, FieldSettings] = {}
     for name, sample in sample_columns(cells.select([n for n in cells.column_names if n not in reasons])).items():

@@ -58,6 +58,7 @@ class Standardized:
     records: Encoded
     fields: tuple[Field, ...]  # those that are evidence
     duplicate_free: tuple[bool, ...]  # per source
+    advice: tuple[str, ...] = ()  # about columns that can be read in two ways
 
     def derived[V](self, derive: Callable[[Standardized], V]) -> V:
         """`derive(self)`, worked out once for all the stages of a run."""
