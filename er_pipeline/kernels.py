@@ -27,6 +27,11 @@ def kernel[F: Callable[..., object]](function: F) -> F:
     return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
+def inlined[F: Callable[..., object]](function: F) -> F:
+    """A piece of a kernel that is pasted into its callers, which spares counting references to its arrays."""
+    return cast("F", numba.njit(inline="always", error_model="numpy")(function))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel, `prefetch(vector, index)` starts loading that cell, so that waits for memory overlap."""

@@ -35,7 +35,7 @@ def statistics_of(table: Standardized) -> Statistics:
     holders = table.values.records.astype(np.float32)
     shares = (holders[field.start : field.stop].astype(np.float64) for field in table.fields)
     chance = [np.square(share).sum() / (share.sum() + population - count) ** 2 if len(share) else 1 for share in shares]
-    redundancy *= min(1, MOST_WEIGHT / max(-np.log(chance) @ redundancy, 1))
+    redundancy *= min(1, MOST_WEIGHT / max(float(-np.log(chance) @ redundancy), 1))
     weight = (-np.log(chance) * redundancy).astype(np.float32)
     rarity = rarity_of(table, population)
     return Statistics(population, redundancy, weight, rarity, positions(table), terms_of(table, weight, population))

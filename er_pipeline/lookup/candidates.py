@@ -7,7 +7,8 @@ import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, scramble, starts_of
 from er_pipeline.blocking import lists, plan
-from er_pipeline.blocking.graph import SHORTLIST, SPREAD, Index
+from er_pipeline.blocking.graph import SHORTLIST
+from er_pipeline.blocking.neighbours import SPREAD, Index
 from er_pipeline.blocking.tree import SPLITTING_KEYS
 from er_pipeline.kernels import in_threads, kernel
 from er_pipeline.lookup.arrivals import Arrivals

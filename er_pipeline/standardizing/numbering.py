@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from er_pipeline.arrays import Bytes, Hashes, Ints, Ragged, text_bytes
-from er_pipeline.kernels import AHEAD, kernel, prefetch
+from er_pipeline.kernels import AHEAD, inlined, kernel, prefetch
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -57,7 +57,7 @@ def _number(texts: Ragged, hashes: Hashes, table: Hashes, first: Ints, codes: In
     return count
 
 
-@kernel
+@inlined
 def _equal(starts: Ints, chars: Bytes, one: int, other: int) -> bool:
     size, differs = starts[one + 1] - starts[one], 0
     if size != starts[other + 1] - starts[other]:

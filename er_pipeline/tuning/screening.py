@@ -6,7 +6,8 @@ import numpy as np
 
 from er_pipeline.arrays import Bools, Ints, Ragged
 from er_pipeline.blocking import lists
-from er_pipeline.blocking.graph import Index, overlaps
+from er_pipeline.blocking.graph import overlaps
+from er_pipeline.blocking.neighbours import Index
 from er_pipeline.blocking.tree import split_blocks
 from er_pipeline.metrics.losses import true_pairs
 from er_pipeline.settings.blocking import RuleSettings
