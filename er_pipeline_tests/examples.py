@@ -16,11 +16,14 @@ from er_pipeline.formats.sources import read_records
 from er_pipeline.learning.fitting import fit_model
 from er_pipeline.learning.grouping import group_records
 from er_pipeline.learning.scoring import score_edges
+from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.model import ModelSettings, SourceSettings
 from er_pipeline.standardizing.encoding import standardize
+
+USUAL = [name for name in PIPELINE.routine if name != "database_tables"]  # which is off by default
 
 PERSON = {
     "given": "person_name given_name",

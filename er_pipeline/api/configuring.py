@@ -12,7 +12,7 @@ from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.records import RawRecords
 from er_pipeline.formats.sheets import Sheet, find_column
-from er_pipeline.formats.sources import content_hash, identify_records, read_sheets, source_path
+from er_pipeline.formats.sources import content_hash, identify_records, read_sheets, source_label
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
 from er_pipeline.progress import log
@@ -63,7 +63,7 @@ def fit_to_data(
     sheets = read_sheets(settings.sources, folder)
     for name, source in settings.sources.items():
         if source.id:  # so that the message names the file that lacks it
-            find_column(sheets[name].cells, source.id, source_path(source, folder))
+            find_column(sheets[name].cells, source.id, source_label(source, folder))
     earlier = known.sources if known else {}
     settings = settings.model_copy(update={"sources": _map_columns(sheets, settings.sources, earlier)})
     tables = line_up(sheets, settings.sources)

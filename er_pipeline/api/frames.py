@@ -5,9 +5,10 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
-from er_pipeline.api.options import NAMED, File, Options
+from er_pipeline.api.addresses import NAMED
+from er_pipeline.api.options import File, Options
 from er_pipeline.api.project import Project
 from er_pipeline.api.summaries import Resolution
 from er_pipeline.errors import InputError
@@ -17,13 +18,22 @@ from er_pipeline.storage.lock import project_lock
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-type Source = File | DataFrame
+
+class ArrowTable(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+class LazyFrame(Protocol):
+    def collect(self) -> Any: ...
+
+
+type Source = File | DataFrame | ArrowTable | LazyFrame
 
 
 def resolve(
     *sources: Source | Mapping[str, Source], project: File | None = None, **options: Unpack[Options]
 ) -> Resolution:
-    """Find the entities in one or more tables: files, DataFrames, or a dict of them by name.
+    """Find the entities in one or more tables: files, database URLs, pandas, Polars or Arrow frames, or a dict.
 
     The options are those of `er run`. Nothing is kept unless `project` names a folder, which is what keeps entity
     ids the same from one call to the next. Unnamed frames are called table, table2 and so on.

@@ -13,7 +13,7 @@ from er_pipeline.api.labels import count_labels
 from er_pipeline.entities.ledger import committed_runs
 from er_pipeline.entities.results import results_path
 from er_pipeline.errors import InputError
-from er_pipeline.formats.sources import source_path
+from er_pipeline.formats.sources import source_label
 from er_pipeline.learning.alias.rules import as_rules
 from er_pipeline.learning.tables import Model
 from er_pipeline.orchestration.assets import PIPELINE, Receipt
@@ -54,7 +54,7 @@ def describe_settings(settings: Settings, folder: Path) -> Summary:
     used = {name: field.type for name, field in settings.fields.items() if field.type != "ignore"}
     return {
         "project": str(folder),
-        "sources": {name: str(source_path(source, folder)) for name, source in settings.sources.items()},
+        "sources": {name: source_label(source, folder) for name, source in settings.sources.items()},
         "ids": {name: source.id for name, source in settings.sources.items()},
         "used": used,
         "mapped": {

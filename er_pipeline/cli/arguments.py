@@ -113,10 +113,15 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
 
 def _add_sources(parser: argparse.ArgumentParser, count: str) -> None:
     parser.add_argument(
-        "sources", metavar="SOURCE", nargs=count, help="FILE, or NAME=FILE to name, repoint or add a source"
+        "sources",
+        metavar="SOURCE",
+        nargs=count,
+        help="a file, a quoted pattern or a database URL; NAME=FILE names, repoints or adds one",
     )
     add = parser.add_argument_group("options that are saved in er.toml").add_argument
     add("--id", metavar="[SOURCE:]COL", action="append", help="the column with the records' own ids")
+    add("--table", metavar="[SOURCE:]NAME", action="append", help="the table or view to read from a database")
+    add("--sheet", metavar="[SOURCE:]NAME", action="append", help="the sheet to read from a workbook")
     add("--ignore", metavar="COL", action="append", help="carry this column through, but never use it as evidence")
     add("--one-to-one", action=argparse.BooleanOptionalAction, help="no source has duplicates of its own")
     add("--reference", metavar="SOURCE", action="append", help="this source is clean: its records never merge")

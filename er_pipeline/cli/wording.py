@@ -53,7 +53,7 @@ def _run(summary: Summary) -> Iterator[str]:
 
 def _status(summary: Summary) -> Iterator[str]:
     for name, path in summary["sources"].items():
-        yield f"Source {name}: {_shown(path)}"
+        yield f"Source {name}: {path if '://' in path else _shown(path)}"
     rows = [
         [name, asset["state"], "" if asset["rows"] is None else f"{asset['rows']:,}", asset["reason"] or ""]
         for name, asset in summary["assets"].items()

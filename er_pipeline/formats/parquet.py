@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from er_pipeline.errors import InputError
+from er_pipeline.formats.limits import check_columns
 from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows
 
 EXACT_INTEGERS = 2.0**63  # whole floats below this fit an int64
@@ -17,9 +18,14 @@ EXACT_INTEGERS = 2.0**63  # whole floats below this fit an int64
 def read_parquet(path: Path) -> Sheet:
     try:
         with pq.ParquetFile(path) as file:
+            check_columns(len(file.schema_arrow), path)
             table = file.read()
     except pa.ArrowException as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from None
+    return sheet_of(table)
+
+
+def sheet_of(table: pa.Table) -> Sheet:
     cells = pa.table([as_text(column) for column in table.columns], distinct_names(table.column_names))
     filled = filled_rows(cells)
     return Sheet(cells if filled.all() else cells.filter(filled), lambda row: f"row {np.flatnonzero(filled)[row] + 1}")

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.formats.limits import within_limits
+from er_pipeline.formats.packed import Gzipped
 from er_pipeline.formats.sheets import Sheet
 
 
@@ -15,22 +18,42 @@ def read_table(path: Path) -> pa.Table:
     return read_sheet(path).cells
 
 
-def read_sheet(path: Path) -> Sheet:
-    """Like `read_table`, for a caller that may have to say where a row is."""
+def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
+    """Like `read_table`, for a caller that may have to say where a row is. `sheet` is for a workbook."""
     with naming_failures(path):
-        cells, place = _reader(path)(path)
+        cells, place = within_limits(_reader(path, sheet)(Gzipped(path) if _is_gzipped(path) else path), path)
     return Sheet(cells.combine_chunks(), place)
 
 
-def _reader(path: Path) -> Callable[[Path], Sheet]:
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _reader(path: Path, sheet: str | None) -> Callable[[Path], Sheet]:
     # Each reader brings a library of its own, so it is imported only for its files.
-    match path.suffix.lower():
-        case ".parquet" | ".pq":
+    if is_workbook(path):
+        from er_pipeline.formats.worksheets import read_worksheet
+
+        return partial(read_worksheet, wanted=sheet)
+    if sheet is not None:
+        raise InputError(f'{path} is not a workbook, so it has no sheet "{sheet}". Remove `sheet` from er.toml.')
+    match suffix := Path(path.stem if _is_gzipped(path) else path).suffix.lower():
+        case ".parquet" | ".pq" if not _is_gzipped(path):
             from er_pipeline.formats.parquet import read_parquet
 
             return read_parquet
-        case ".xlsx" | ".xls" | ".ods" | ".json" | ".jsonl" | ".ndjson" | ".gz" | ".zip":
-            raise InputError(f"{path}: {path.suffix} files cannot be read. Save the table as CSV or Parquet.")
+        case ".jsonl" | ".ndjson" | ".json":
+            from er_pipeline.formats.json_lines import read_json_lines
+
+            return read_json_lines
+        case ".parquet" | ".pq" | ".xlsx" | ".xlsm" | ".tar" | ".zip" | ".7z" | ".bz2" | ".xz" | ".zst":
+            raise InputError(f"{path} has to be unpacked first. Only gzipped CSV and JSON Lines are read as they are.")
+        case ".xls" | ".xlsb" | ".ods" | ".numbers":
+            raise InputError(f"{path}: {suffix} files cannot be read. Save the table as .xlsx or CSV.")
         case _:
             from er_pipeline.formats.delimited import read_delimited
 

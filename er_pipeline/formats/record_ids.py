@@ -1,7 +1,6 @@
 """Each record's id, and the order of a source's records."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ class Ordered(NamedTuple):
     rows: Ints  # the row that has each id
 
 
-def given_ids(sheet: Sheet, column: str, path: Path) -> Ordered:
+def given_ids(sheet: Sheet, column: str, path: object) -> Ordered:
     """The text of the id column. Spaces around it do not count."""
     column = find_column(sheet.cells, column, path)
     ids = trimmed(sheet.cells[column])
@@ -57,7 +56,7 @@ def _ascending(ids: pa.Array) -> Ints:
     return np.asarray(pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])).astype(np.int64)
 
 
-def hashed_ids(cells: pa.Table, identified_by: Sequence[str], path: Path) -> Ordered:
+def hashed_ids(cells: pa.Table, identified_by: Sequence[str], path: object) -> Ordered:
     """The letter r and the row's hash in hexadecimal; then "-2", "-3" and so on for further rows with that hash.
 
     Judgements and the ledger hold these ids, so the recipe must never change.

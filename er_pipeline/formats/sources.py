@@ -11,31 +11,56 @@ import xxhash
 from er_pipeline.arrays import scramble
 from er_pipeline.errors import InputError
 from er_pipeline.formats.columns import line_up, stack
+from er_pipeline.formats.databases.inputs import last_table_change, read_database, table_hash
+from er_pipeline.formats.databases.opening import kind_of, locate
+from er_pipeline.formats.limits import within_limits
+from er_pipeline.formats.patterns import files_of, is_pattern, join_sheets
 from er_pipeline.formats.reading import naming_failures, read_sheet
 from er_pipeline.formats.records import RawRecords, Records, Source
 from er_pipeline.formats.sheets import Sheet
+from er_pipeline.settings.databases import file_of
 from er_pipeline.settings.model import SourceSettings
 
 
 def content_hash(sources: Mapping[str, SourceSettings], folder: Path) -> str:
-    """Changes when the bytes of any source do."""
-    return xxhash.xxh3_128_hexdigest(
-        "".join(file_hash(source_path(source, folder)) for source in sources.values()).encode()
-    )
+    """Changes when the bytes of any file do, or the rows of any table."""
+
+    def hash_of(source: SourceSettings) -> str:
+        if _is_table(source, folder):
+            return table_hash(source.path, source.table, folder)
+        return "".join(map(file_hash, _files(source, folder)))
+
+    return xxhash.xxh3_128_hexdigest(" ".join(map(hash_of, sources.values())).encode())
 
 
 def last_change(sources: Mapping[str, SourceSettings], folder: Path) -> float:
-    """When any source was last written to, in seconds since the epoch. Reads no content, and passes over a lost one."""
-    paths = (source_path(source, folder) for source in sources.values())
-    return max((path.stat().st_mtime for path in paths if path.exists()), default=0.0)
+    """When any source last changed, in seconds since the epoch. Passes over a lost one."""
+    tables = [last_table_change(one.path, one.table, folder) for one in sources.values() if _is_table(one, folder)]
+    return max([*_write_times(sources, folder).values(), *tables], default=0.0)
 
 
 def read_still_records(sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
-    before = last_change(sources, folder)
+    """Only files can change under the reader. A table is read in one transaction."""
+    before = _write_times(sources, folder)
     raw = read_records(sources, folder)
-    if last_change(sources, folder) != before:
+    if _write_times(sources, folder) != before:
         raise InputError("The input changed while it was being read. Run again once it has been written.")
     return raw
+
+
+def _write_times(sources: Mapping[str, SourceSettings], folder: Path) -> dict[Path, float]:
+    paths = (source_path(source, folder) for source in sources.values() if not _is_table(source, folder))
+    return {file: file.stat().st_mtime for path in paths for file in files_of(path) if file.exists()}
+
+
+def _is_table(source: SourceSettings, folder: Path) -> bool:
+    return source.table is not None or kind_of(locate(source.path, folder)) is not None
+
+
+def _files(source: SourceSettings, folder: Path) -> list[Path]:
+    if files := files_of(path := source_path(source, folder)):
+        return files
+    raise InputError(f"No file matches {path}. Check the path.")
 
 
 def file_hash(path: Path) -> str:
@@ -44,7 +69,22 @@ def file_hash(path: Path) -> str:
 
 
 def source_path(source: SourceSettings, folder: Path) -> Path:
-    return (folder / source.path).resolve()
+    """The file or pattern. For a server it is a path at which nothing is."""
+    return (folder / file_of(source.path)).resolve()
+
+
+def source_label(source: SourceSettings, folder: Path) -> str:
+    """What a message calls it."""
+    parts = [f', {kind} "{name}"' for kind, name in (("table", source.table), ("sheet", source.sheet)) if name]
+    return "".join([str(locate(source.path, folder)), *parts])
+
+
+def read_source(source: SourceSettings, folder: Path) -> Sheet:
+    if _is_table(source, folder):
+        return within_limits(read_database(source.path, source.table, folder), source_label(source, folder))
+    if is_pattern(path := source_path(source, folder)):
+        return join_sheets({file: read_sheet(file, source.sheet) for file in _files(source, folder)})
+    return read_sheet(path, source.sheet)
 
 
 def read_records(sources: Mapping[str, SourceSettings], folder: Path) -> RawRecords:
@@ -56,9 +96,9 @@ def read_sheets(sources: Mapping[str, SourceSettings], folder: Path) -> dict[str
         raise InputError("There are no sources. Name a file to resolve.")
     sheets = {}
     for name, source in sources.items():
-        sheets[name] = read_sheet(path := source_path(source, folder))
+        sheets[name] = read_source(source, folder)
         if not sheets[name].cells.num_rows:
-            raise InputError(f"{path} has column names but no records under them.")
+            raise InputError(f"{source_label(source, folder)} has column names but no records under them.")
     return sheets
 
 
@@ -71,7 +111,7 @@ def identify_records(sheets: Mapping[str, Sheet], sources: Mapping[str, SourceSe
     tables, start = line_up(sheets, sources), 0
     ordered: dict[str, Ordered] = {}
     for name, source in sources.items():
-        path, sheet, cells = source_path(source, folder), sheets[name], sheets[name].cells
+        path, sheet, cells = source_label(source, folder), sheets[name], sheets[name].cells
         ids, rows = given_ids(sheet, source.id, path) if source.id else hashed_ids(cells, source.identified_by, path)
         ordered[name] = Ordered(ids, rows + start)
         start += len(cells)

@@ -12,6 +12,7 @@ import pyarrow.csv
 
 from er_pipeline.errors import InputError
 from er_pipeline.formats.formulas import defused
+from er_pipeline.formats.patterns import would_match
 from er_pipeline.formats.sheets import TEXT, holds_any
 
 BATCH_ROWS = 65_536  # a few megabytes of text for each thread at a time
@@ -19,6 +20,9 @@ BATCH_ROWS = 65_536  # a few megabytes of text for each thread at a time
 
 def check_destination(path: Path, inputs: Iterable[Path], also: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a path that could or must not be written. `also` has further extensions."""
+    inputs = list(inputs)
+    if pattern := next((other for other in inputs if would_match(other, path.resolve())), None):
+        raise InputError(f"{path} matches the source {pattern}, so it would become input. Name another with --out.")
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise InputError(f"{path} is an input, and inputs are never written to. Name another file with --out.")
     if path.is_dir():
@@ -34,7 +38,7 @@ def check_destination(path: Path, inputs: Iterable[Path], also: Collection[str] 
 
 def write_table(table: pa.Table, path: Path) -> None:
     write = _writer(path)
-    columns = [column.cast(TEXT) if _is_text(column.type) else column for column in table.columns]
+    columns = [_as_large_text(column) if _is_text(column.type) else column for column in table.columns]
     with replacing(path) as temporary:
         write(pa.Table.from_arrays(columns, table.column_names), temporary)
 
@@ -54,6 +58,12 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _as_large_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):  # Arrow cannot decode the string views of Polars's categories
+        column = column.cast(pa.dictionary(column.type.index_type, TEXT))
+    return column.cast(TEXT)
 
 
 def _is_text(kind: pa.DataType) -> bool:

@@ -13,6 +13,7 @@ from er_pipeline.arrays import Ints
 from er_pipeline.blocking.tables import Blocks, Components, Graph
 from er_pipeline.clustering.tables import Clusters, PairScores
 from er_pipeline.comparing.tables import PairFeatures
+from er_pipeline.entities.delivery import Delivery, deliver, is_delivered
 from er_pipeline.entities.edits import Recognition
 from er_pipeline.entities.labelling import Labeller
 from er_pipeline.entities.limits import guard_changes
@@ -28,6 +29,7 @@ from er_pipeline.orchestration.stages import Making, Pipeline
 from er_pipeline.reporting.tables import QualityReport
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
+from er_pipeline.settings.databases import DatabaseSettings
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.model import ModelSettings, OutputSettings, Settings, SourceSettings
@@ -251,6 +253,16 @@ def results(
         publish(making.folder, raw_records, clusters, golden_records, making.fingerprint, labels, known_by=known_by)
     published = Results(making.folder)
     return Receipt(published.sample_merges(SAMPLED_MERGES), published.summary())
+
+
+@PIPELINE.asset(
+    "Writing to the database",
+    when=lambda settings: settings.database is not None,
+    intact=lambda making: is_delivered(making.folder, making.fingerprint),
+)
+def database_tables(results: Receipt, database: DatabaseSettings, making: Making) -> Delivery:
+    """The published run as tables in your own database, replaced all or nothing. Off without `[database]`."""
+    return deliver(database, making.folder, making.fingerprint)
 
 
 @PIPELINE.asset("Drawing the report", on_request=True)

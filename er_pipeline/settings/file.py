@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from er_pipeline.errors import InputError
+from er_pipeline.settings.databases import without_passwords
 from er_pipeline.settings.editing import edit
 from er_pipeline.settings.model import FORMAT, Settings
 from er_pipeline.settings.problems import explain_syntax, explain_values
@@ -57,14 +58,14 @@ def _parse(text: str, path: Path) -> Settings:
     try:
         document: dict[str, Any] = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(explain_syntax(error, text, str(path))) from None
+        raise InputError(without_passwords(explain_syntax(error, text, str(path)))) from None
     # Before validation, since a newer file's other keys would only be reported as unknown.
     if isinstance(version := document.get("format"), int) and version > FORMAT:
         raise InputError(f"{path} has format = {version}, and this release reads up to {FORMAT}. Upgrade er-pipeline.")
     try:
         return Settings.model_validate(document)
     except ValidationError as error:
-        raise InputError(explain_values(error, text, str(path))) from None
+        raise InputError(without_passwords(explain_values(error, text, str(path)))) from None
 
 
 def _replace(path: Path, text: str) -> None:

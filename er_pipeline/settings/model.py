@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
+from er_pipeline.settings.databases import Address, DatabaseSettings
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.klsh import KlshSettings
@@ -22,8 +23,12 @@ type Parts = Annotated[
 
 
 class SourceSettings(Section):
-    path: str
-    """The file. A relative path starts at the project folder."""
+    path: Address
+    """A file, a pattern such as "exports/*.csv", or a database URL. A relative path starts at the project folder."""
+    table: str | None = None
+    """In a database: the table or view, or SCHEMA.TABLE."""
+    sheet: str | None = None
+    """In a workbook: the sheet. By default it is the first that is neither hidden nor empty."""
     id: str | None = None
     """The column that holds the records' own ids."""
     identified_by: tuple[str, ...] = ()
@@ -79,6 +84,8 @@ class Settings(Section):
     """How an entity's records are merged into one row."""
     output: OutputSettings = OutputSettings()
     """What is published."""
+    database: DatabaseSettings | None = None
+    """A database to which each run also writes its results."""
     checks: ChecksSettings = ChecksSettings()
     """Which changes are too large to publish unless you accept them."""
     schedule: ScheduleSettings = ScheduleSettings()

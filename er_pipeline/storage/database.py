@@ -47,7 +47,7 @@ def writing(
         with connect() as connection:
             if not compress:
                 connection.execute("SET force_compression = 'uncompressed'")
-            _attach(connection, temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'")
+            attach(connection, temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'")
             yield connection
             # Closing would checkpoint too, but would keep quiet about a full disk.
             connection.execute("CHECKPOINT file")
@@ -79,14 +79,14 @@ def reading(path: Path) -> Iterator[Connection]:
 @contextmanager
 def attached(connection: Connection, path: Path) -> Iterator[None]:
     """Like `reading`, on a connection from `connect`. Opening one takes ten times as long as attaching a file."""
-    _attach(connection, path, "READ_ONLY")
+    attach(connection, path, "READ_ONLY")
     try:
         yield
     finally:
         connection.execute("USE memory; DETACH file")
 
 
-def _attach(connection: Connection, path: Path, options: str) -> None:
+def attach(connection: Connection, path: Path, options: str) -> None:
     # ATTACH takes no parameters.
     literal = "'" + str(path.absolute()).replace("'", "''") + "'"
     connection.execute(f"ATTACH {literal} AS file (TYPE duckdb, {options}); USE file")

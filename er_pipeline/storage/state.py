@@ -2,6 +2,7 @@
 
 import json
 import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,6 +47,20 @@ def creating_state(project: Path) -> Iterator[None]:
             temporary.replace(path)
         flush(project)
         yield
+
+
+def project_id(project: Path) -> str:
+    """Tells this project from any other, wherever its folder is moved. Made when it is first asked for."""
+    path = state_folder(project) / "project_id"
+    if not path.exists():
+        with creating_state(project):
+            if not path.exists():
+                temporary = path.with_suffix(".tmp")
+                temporary.write_text(uuid.uuid4().hex + "\n")
+                flush(temporary)
+                temporary.replace(path)
+                flush(path.parent)
+    return path.read_text().strip()
 
 
 def flush(path: Path) -> None:

@@ -36,7 +36,7 @@ def test_init_writes_settings_and_runs_nothing(er):
     assert "id" not in summary["used"]
     assert {path.name for path in Path("mine").iterdir()} <= {"er.toml", ".lock"}
     status = er("status", "--project", "mine", "--json").json
-    assert {asset["reason"] for asset in status["assets"].values()} == {"not built yet"}
+    assert {asset["reason"] for asset in status["assets"].values() if asset["state"] != "off"} == {"not built yet"}
     assert "`er run --project mine` brings" in er("status", "--project", "mine").out
 
 

@@ -2,12 +2,12 @@ import dagster as dg
 import pytest
 
 from er_pipeline import InputError, definitions
-from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.history import active_run_file
 from er_pipeline.orchestration.instance import open_instance
 from er_pipeline.orchestration.running import run_job
 from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.file import load_settings, update_settings
+from er_pipeline_tests.examples import USUAL
 
 GRAPH = {
     "raw_records": "",
@@ -23,6 +23,7 @@ GRAPH = {
     "label_queue": "clusters labels optimized_weights pair_scores raw_records standardized_features",
     "golden_records": "clusters raw_records standardized_features",
     "results": "clusters golden_records labels raw_records",
+    "database_tables": "results",
     "quality_report": "blocks clusters cooccurrence_graph labels optimized_weights pair_scores pruned_components "
     "raw_records results standardized_features",
 }
@@ -30,7 +31,7 @@ GRAPH = {
 
 def latest(project):
     with open_instance(project.folder) as instance:
-        events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in PIPELINE.routine])
+        events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in USUAL])
     return {key.path[-1]: event.asset_materialization for key, event in events.items()}
 
 

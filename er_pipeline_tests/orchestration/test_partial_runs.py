@@ -4,11 +4,11 @@ import dagster as dg
 import pytest
 
 from er_pipeline import definitions
-from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.settings.model import Settings
+from er_pipeline_tests.examples import USUAL
 from er_pipeline_tests.orchestration.test_definitions import latest
 
-ALL = PIPELINE.routine
+ALL = USUAL
 
 
 def on_from(name):

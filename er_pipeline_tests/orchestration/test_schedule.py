@@ -11,11 +11,11 @@ import pytest
 
 from er_pipeline import InputError, definitions
 from er_pipeline.formats import sources
-from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.definitions import JOB
 from er_pipeline.orchestration.schedule import SCHEDULE, WAIT_TAG
 from er_pipeline.orchestration.sensor import decide_on_changes
 from er_pipeline.settings.file import load_settings
+from er_pipeline_tests.examples import USUAL
 
 
 @pytest.fixture
@@ -44,10 +44,10 @@ def test_the_sensor_does_no_work_when_nothing_is_new(project, tick):
 def test_a_changed_input_is_taken_once_it_is_still_and_not_tried_for_ever(tick, keep_rows):
     keep_rows(600)
     assert "still for 60 s" in tick(later=0)
-    assert [tick() for _ in range(3)] == [PIPELINE.routine] * 3
+    assert [tick() for _ in range(3)] == [USUAL] * 3
     assert "Gave up" in tick()
     keep_rows(601)
-    assert tick() == PIPELINE.routine
+    assert tick() == USUAL
 
 
 def test_a_changed_setting_runs_what_is_below_it(project, tick, edit):

@@ -12,7 +12,6 @@ import pytest
 
 from er_pipeline import definitions
 from er_pipeline.clustering.tables import Clusters
-from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.definitions import JOB
 from er_pipeline.orchestration.history import active_run_file
 from er_pipeline.orchestration.sensor import GOAL_TAG, LAUNCH_SECONDS, decide
@@ -21,6 +20,7 @@ from er_pipeline.settings.review import ReviewSettings
 from er_pipeline.storage.assets import asset_path, load_asset
 from er_pipeline.storage.lock import project_lock
 from er_pipeline_tests.cli.test_labels import FROM_LABELS
+from er_pipeline_tests.examples import USUAL
 
 PATIENCE_SECONDS = 240  # for the daemon to start, and its run to compile the kernels
 
@@ -110,7 +110,7 @@ def test_a_changed_input_is_read_too_once_it_is_still(project, tick):
     source.write_bytes(b"".join(source.read_bytes().splitlines(keepends=True)[:-1]))
     os.utime(source, (0, time.time() + 61))
     assert "still for 60 s" in tick()
-    assert selected(tick(later=122)) == PIPELINE.routine
+    assert selected(tick(later=122)) == USUAL
 
 
 def test_in_a_deployment_it_uses_the_prefix_and_reports_bad_input(project, instance):
