@@ -86,6 +86,7 @@ def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
         "ignored": _unused(columns, settings),
         **asdict(receipt.run),
         "built": built,
+        "database": settings.database and settings.database.model_dump(),
         "skipped": [name for name in PIPELINE.active(settings) if name in PIPELINE.routine and name not in built],
         "sample_merges": [list(rows) for _, rows in merges],
         "labels": count_labels(settings, folder, fresh=True),

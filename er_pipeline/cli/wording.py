@@ -42,6 +42,8 @@ def _run(summary: Summary) -> Iterator[str]:
     yield from _rules(summary)
     for advice in summary["advice"]:
         yield from wrapped(f"Note: {advice}")
+    if database := summary["database"]:
+        yield f"In {database['url']}: {', '.join(filter(None, [database['table'], database['golden_table']]))}"
     yield f"Wrote {summary['out']}." if summary["out"] else f"Results: {_shown(summary['project'], 'results.duckdb')}"
     yield f"Next: `er review{_project(summary)}` asks about the doubtful pairs, and learns from your answers."
     if not summary["out"]:

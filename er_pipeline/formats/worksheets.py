@@ -1,7 +1,6 @@
 """Reading one sheet of an xlsx workbook."""
 
 from datetime import date, datetime, time, timedelta
-from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -48,7 +47,7 @@ def _first_filled(workbook: CalamineWorkbook, archive: ZipFile, names: list[str]
     for position, name in enumerate(names, 1):
         part = sheet_part(archive, name)
         check_extent(archive, part, f'{path}, sheet "{name}"')
-        if rows := workbook.get_sheet_by_name(name).to_python(skip_empty_area=False):
+        if rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
             if others := names[position:]:
                 log.warning('Reading sheet "%s" of %s. --sheet picks another: %s.', name, path, ", ".join(others))
             check_columns(len(rows[0]), path)
@@ -65,7 +64,7 @@ def _under_header(columns: list[pa.Array], sheet: str, path: Path) -> Sheet:
     columns = [column for column in columns if not is_blank(column).all()]
     grid = pa.table(columns, [str(number) for number in range(len(columns))])
     filled = np.flatnonzero(filled_rows(grid))
-    head = [Row(row + 1, row + 1, [column[row].as_py() for column in columns]) for row in islice(filled, HEAD_ROWS)]
+    head = [Row(row + 1, row + 1, [column[row].as_py() for column in columns]) for row in filled[:HEAD_ROWS].tolist()]
     header = find_header(head, path)
     rows = filled[filled >= header.line]
     cells = grid.take(rows).rename_columns(distinct_names(header.cells))

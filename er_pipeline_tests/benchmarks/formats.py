@@ -62,6 +62,9 @@ def cases(table, folder, url):
             for number, row in enumerate(rows_of(table[:WORKBOOK_ROWS])):
                 sheet.write_row(number, 0, row)
 
+    def plain_cells():
+        return CalamineWorkbook.from_path(book).get_sheet_by_index(0, load_merged_cells=False).to_python()
+
     def plain_duckdb():
         with duckdb.connect(folder / "plain.duckdb") as connection:
             connection.from_arrow(table).create("t")
@@ -98,7 +101,7 @@ def cases(table, folder, url):
     yield "jsonl", "read", read("a.jsonl"), lambda: duckdb.read_json(str(folder / "a.jsonl")).to_arrow_table()
     yield "xlsx", "write", write("a.xlsx", table[:WORKBOOK_ROWS]), plain_workbook
     book = folder / "a.xlsx"
-    yield "xlsx", "read", read(book), lambda: CalamineWorkbook.from_path(book).get_sheet_by_index(0).to_python()
+    yield "xlsx", "read", read(book), plain_cells
     yield "duckdb", "write", deliver("duckdb:///a.duckdb"), plain_duckdb
     duck, lite = folder / "a.duckdb", folder / "a.sqlite"
     yield "duckdb", "read", read(duck, "t"), lambda: duckdb.connect(duck).sql("FROM t").to_arrow_table()

@@ -32,7 +32,9 @@ def kind_of(location: Location) -> str | None:
             head = file.read(16)
     except OSError:
         return None
-    return "sqlite" if head == b"SQLite format 3\0" else "duckdb" if head[8:12] == b"DUCK" else None
+    if head[8:12] == b"DUCK" and head.endswith(b"\0"):  # a text may have the word there, but not the zero
+        return "duckdb"
+    return "sqlite" if head == b"SQLite format 3\0" else None
 
 
 @contextmanager

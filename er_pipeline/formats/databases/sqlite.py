@@ -26,7 +26,7 @@ AS_TEXT = (
 @contextmanager
 def transaction(path: Path, *, write: bool) -> Iterator[Engine]:
     uri = f"{path.as_uri()}?mode={'rwc' if write else 'ro'}"
-    with closing(sqlite3.connect(uri, WAIT_SECONDS, uri=True, autocommit=True)) as connection:
+    with closing(sqlite3.connect(uri, timeout=WAIT_SECONDS, uri=True, autocommit=True)) as connection:
         connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield Sqlite(connection)
         connection.execute("COMMIT")
