@@ -1,6 +1,5 @@
 """The co-occurrence graph: each record's best neighbours, found without ever holding all pairs."""
 
-
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints, Ragged

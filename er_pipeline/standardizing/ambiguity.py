@@ -39,6 +39,7 @@ class _Doubt(NamedTuple):
     source: str
     example: str
     holds: bool  # how it was read
+    mixed: bool  # the source shows both conventions
     meets_others: bool  # in one of its readings, a value equals one that is written in another way or source
 
 
@@ -62,13 +63,18 @@ def _notes(raw: RawRecords, fields: Mapping[str, FieldSettings], what: str, *, a
         for convention in _CONVENTIONS.get(field.type, ()):
             if getattr(field, convention.setting) is not None or not _doubts(raw, name, convention, _GLANCE):
                 continue
-            if doubts := [doubt for doubt in _doubts(raw, name, convention, None) if always or doubt.meets_others]:
-                source, example, holds, _ = doubts[0]
+            if doubts := [
+                doubt for doubt in _doubts(raw, name, convention, None) if always or doubt.mixed or doubt.meets_others
+            ]:
+                source, example, holds, mixed, _ = doubts[0]
+                state = f"mixes {' and '.join(convention.wordings)}" if mixed else "can be read in two ways"
                 yield (
-                    f'The column "{name}" of {source} can be read in two ways, which changes {what}. "{example}" was '
+                    f'The column "{name}" of {source} {state}, which changes {what}. "{example}" was '
                     f"read with {convention.wordings[holds]}. In er.toml, give {toml_key('fields', name)} "
                     f"{convention.setting} = {convention.values[holds]} if that is right, or "
                     f"{convention.setting} = {convention.values[not holds]} for {convention.wordings[not holds]}."
+                    + " One setting cannot suit both kinds, so it is better to mend the input."
+                    * mixed
                 )
 
 
@@ -86,7 +92,9 @@ def _doubts(raw: RawRecords, name: str, convention: _Convention, most: int | Non
         first = int(own.argmax())
         meets = bool(np.isin(np.r_[without[own], with_it[own]], chosen[~own]).any())
         holds = bool(chosen[first] == with_it[first])
-        doubts.append(_Doubt(raw.sources[number].name, text[first].as_py().strip(), holds, meets))
+        doubts.append(
+            _Doubt(raw.sources[number].name, text[first].as_py().strip(), holds, number in habit.mixed, meets)
+        )
     return doubts
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from er_pipeline.settings.fields import FieldSettings, Role
 from er_pipeline.standardizing.cleaning import clean
-from er_pipeline.standardizing.profile import Profile
+from er_pipeline.standardizing.profile import FEW, Profile
 from er_pipeline.standardizing.profiling import propose_fields
 from er_pipeline.standardizing.sampling import SAMPLE_SIZE, sample_columns
 from er_pipeline.standardizing.spellings import Spellings
@@ -44,6 +44,10 @@ class _Column:
     @cached_property
     def values(self) -> set[str]:
         return set(clean(Spellings.of(pc.unique(self.profile.typed)), self.field).text.to_pylist()) - {""}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for value in self.values for word in value.split()}
 
 
 def propose_columns(
@@ -133,4 +137,7 @@ def _shared(one: _Column, other: _Column) -> float:
         # Two samples of a large table's codes hardly meet.
         cells = one.profile.cells
         common = max(common, len(pc.unique(cells.filter(pc.is_in(cells, other.profile.typed)))))
+    if {one.field.type, other.field.type} <= {"text", "long_text"} and len(words := one.words & other.words) >= FEW:
+        # Two shops seldom give a product the same title, but they use the same words.
+        return max(2 * len(words) / (len(one.words) + len(other.words)), min(common / len(one.values), 1))
     return min(common / min(len(one.values), len(other.values)), 1) if common >= _FEWEST_SHARED else 0

@@ -20,6 +20,7 @@ class Habit:
 
     value: int | None = None
     undecided: tuple[int, ...] = ()  # the sources whose own values did not settle a vote
+    mixed: tuple[int, ...] = ()  # those of them that show both conventions
 
     def settle(self, found: int) -> int:
         """The first decision stands, so records that arrive later are read as the column was."""
@@ -53,6 +54,7 @@ class Spellings(NamedTuple):
         self.habit.undecided = tuple(
             np.flatnonzero(np.abs(lead) <= _AGREED * np.bincount(self.source, ayes | noes)).tolist()
         )
+        self.habit.mixed = tuple(source for source in self.habit.undecided if ayes[self.source == source].any())
         overall = bool(self.habit.settle(bool(lead.sum() > 0) if lead.sum() else tie))
         return np.where(lead == 0, overall, lead > 0)[self.source]
 

@@ -18,7 +18,7 @@ PEOPLE = [
     ["Mei Thackeray", "57 Abbey Close", "Ripon", "01632 960955", "1996-08-31"],
 ]
 ENTITIES = [0, 1, 0, 3, 4, 1, 6]
-STRANGERS = ["Osric Dunmore", "Li Fairweather", "Yara Belmonte"]
+STRANGERS = ["Osric Dunmore", "Li Fairweather", "Yara Belmonte", "Quentin Abara", "Sunniva Rook", "Teo Wrzesien"]
 SCRIPTS = [
     ["Ольга Смирнова", "улица Лесная 7", "Тверь", "555 0111", "1980-05-14"],
     ["张伟强", "人民路12号", "苏州", "555 0733", "1969-12-21"],
@@ -45,12 +45,15 @@ def grouping(rows):
 
 
 KINDS = {
-    "blanks": ([*PEOPLE, *([name, "", " ", "", ""] for name in STRANGERS)], [*ENTITIES, 7, 8, 9]),
-    "placeholders": (
-        [*PEOPLE, *([name, "N/A", "unknown", "0000000000", "1900-01-01"] for name in STRANGERS)],
-        [*ENTITIES, 7, 8, 9],
+    "blanks, placeholders and identical rows": (
+        [
+            *PEOPLE,
+            *([name, "", " ", "", ""] for name in STRANGERS[:3]),
+            *([name, "N/A", "unknown", "0000000000", "1900-01-01"] for name in STRANGERS[3:]),
+            *[PEOPLE[4]] * 2,
+        ],
+        [*ENTITIES, 7, 8, 9, 10, 11, 12, 4, 4],
     ),
-    "identical rows": ([*PEOPLE, PEOPLE[4], PEOPLE[4]], [*ENTITIES, 4, 4]),
     "empty and one-value columns": (
         [[*row[:2], "", row[3] * (at == 3), row[4]] for at, row in enumerate(PEOPLE)],
         ENTITIES,

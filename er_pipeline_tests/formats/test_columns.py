@@ -86,3 +86,10 @@ def test_a_mapping_by_hand_loses_no_cell_and_names_a_lost_column(tmp_path):
     }
     with pytest.raises(InputError, match=r'\[sources.a\] columns: "first" is made of "Vornme".*"Vorname"'):
         read(first="Vornme")
+
+
+def test_titles_are_paired_by_their_words(workplace):
+    models = [(f"brand{n % 20}", f"kx{n}", ["cordless phone", "steam iron", "desk lamp"][n % 3]) for n in range(40)]
+    save("a.csv", [["title"], *([f"{brand} {model} {kind}"] for brand, model, kind in models)])
+    save("b.csv", [["x1"], *([f"new {kind} by {brand}, {model}"] for brand, model, kind in models)])
+    assert Project().init("a.csv", "b.csv")["mapped"] == {"b": {"title": ["x1"]}}

@@ -18,6 +18,7 @@ def notes(cells, type, source=None, **settings):
         (["2001-03-04", "03/04/2001"], "date", [0, 1], ["s1 can be", '"03/04/2001" was read with the day first']),
         (["12/25/2001", "03/04/2001", "03/04/2001"], "date", [0, 0, 1], ["with the month first", "day_first = true"]),
         (["4 March 2001", "03/04/2001"], "date", None, ["fields.x day_first = true", "day_first = false"]),
+        (["25/12/2001", "12/26/2001", "03/04/2001"], "date", None, ["mixes the month first and the day first"]),
         (["1234", "1.234"], "number", [0, 1], ["with a decimal point", 'decimal = ","']),
     ],
 )
