@@ -7,6 +7,8 @@ import pytest
 
 from er_pipeline.cli.arguments import build_parser
 from er_pipeline.cli.main import execute
+from er_pipeline.settings.file import load_settings, update_settings
+from er_pipeline.settings.model import Settings
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -52,6 +54,18 @@ def project(workplace, resolved_once):
 
     shutil.copytree(resolved_once, workplace, dirs_exist_ok=True)
     return Project()
+
+
+@pytest.fixture
+def edit(project):
+    """Set keys of one section of the project's er.toml."""
+
+    def edit(section, **values):
+        settings = load_settings(project.folder).model_dump()
+        settings[section] |= values
+        update_settings(project.folder, Settings.model_validate(settings))
+
+    return edit
 
 
 @pytest.fixture

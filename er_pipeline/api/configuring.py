@@ -8,6 +8,7 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from er_pipeline.api.options import File, Options, Sources, choose_sources, listed
+from er_pipeline.api.summaries import input_columns
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.records import RawRecords
@@ -18,6 +19,7 @@ from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
 from er_pipeline.progress import log
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.model import ModelSettings, Settings, SourceSettings
+from er_pipeline.settings.names import check_names
 
 IGNORED = FieldSettings(type="ignore")
 
@@ -52,9 +54,9 @@ def fit_to_data(
 ) -> Configuration:
     """Give new columns a type, and check the settings against the input unless a run has already done so."""
     content = content_hash(settings.sources, folder)
-    built = stored_stamps(folder, ["standardized_features"]).get("standardized_features") if known else None
     repeated = all(settings.fields.get(column) == IGNORED for column in listed(ignore))
-    if built and repeated and settings == known and built.fingerprint == _fingerprints(settings, content)[1]:
+    if repeated and settings == known and _is_standardized(settings, content, folder):
+        check_names(settings, input_columns(folder))
         return Configuration(settings, {}, {})
 
     from er_pipeline.standardizing.encoding import evidence_fields
@@ -73,7 +75,13 @@ def fit_to_data(
     raw = identify_records(sheets, sources, folder)
     evidence_fields(fields, cells.column_names)
     settings = settings.model_copy(update={"sources": sources, "fields": fields})
+    check_names(settings, cells.column_names)
     return Configuration(settings, notes, {_fingerprints(settings, content)[0]: raw})
+
+
+def _is_standardized(settings: Settings, content: str, folder: Path) -> bool:
+    stamps = stored_stamps(folder, ["raw_records", "standardized_features"])
+    return {stamp.fingerprint for stamp in stamps.values()} == set(_fingerprints(settings, content))
 
 
 def _fingerprints(settings: Settings, content: str) -> tuple[str, str]:

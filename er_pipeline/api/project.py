@@ -254,6 +254,10 @@ class Project:
             routine = [name for name in PIPELINE.routine if name in standings]
             needed = [*(standings[until].wanted.lineage if until in routine else routine), until] if until else None
             stale = [name for name in needed or routine if standings[name].stale]
+            if "golden_records" in stale:
+                from er_pipeline.entities.merging.plan import check_rule_names
+
+                check_rule_names(settings.golden)
             # With nothing to build and no killed run to mark as failed, even importing Dagster would be wasted.
             if stale or active_run_file(self.folder).exists():
                 from er_pipeline.orchestration.running import run_job

@@ -75,10 +75,16 @@ def _unused(columns: Iterable[str], settings: Settings) -> list[str]:
     return [name for name in dict.fromkeys(columns) if name not in used and name.casefold() not in serving]
 
 
+def input_columns(folder: Path) -> list[str]:
+    """As `raw_records` has them."""
+    sources = read_fact(asset_path(folder, "raw_records"), "sources")
+    return list(dict.fromkeys(name for source in sources for name in source["columns"]))
+
+
 def describe_run(settings: Settings, folder: Path, built: list[str]) -> Summary:
     """Of a project that is up to date."""
     receipt = load_asset(asset_path(folder, "results"), Receipt)
-    columns = [name for source in read_fact(asset_path(folder, "raw_records"), "sources") for name in source["columns"]]
+    columns = input_columns(folder)
     summary = describe_settings(settings, folder)
     advising = ["standardized_features", "optimized_weights", *["golden_records"] * (not settings.output.ids_only)]
     merges = groupby(receipt.sample_merges.to_pylist(), lambda row: row["entity_id"])

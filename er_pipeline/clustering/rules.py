@@ -7,8 +7,8 @@ import numpy as np
 from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.marks import FREE
-from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.settings.clustering import ClusteringSettings
+from er_pipeline.settings.names import check_rule_fields
 from er_pipeline.standardizing.tables import MISSING, Standardized
 
 # The holders of an identifier are tied to this many next ones, so that a judgement on one does not cut the chain.
@@ -30,17 +30,18 @@ class Rules:
 
     @classmethod
     def of(cls, table: Standardized, settings: ClusteringSettings) -> Rules:
+        check_rule_fields(settings, [field.name for field in table.fields])
         marked = dict.fromkeys(settings.never_conflict, "never_conflict")
         marked |= dict.fromkeys(settings.must_agree, "must_agree")
         count, identifying = len(table.records), tuple(dict.fromkeys(settings.identifiers))
         marks, identifiers = np.empty((count, len(marked)), np.int32), np.empty((count, len(identifying)), np.int32)
         for column, (name, setting) in enumerate(marked.items()):
-            codes = _codes(table, setting, name)
+            codes = _codes(table, name)
             # Where agreement is required, a missing value is one that no other record has.
             lacking = len(table.values) + column * count + np.arange(count) if setting == "must_agree" else FREE
             marks[:, column] = np.where(codes == MISSING, lacking, codes)
         for column, name in enumerate(identifying):
-            identifiers[:, column] = _unambiguous(_codes(table, "identifiers", name), sides_of(table))
+            identifiers[:, column] = _unambiguous(_codes(table, name), sides_of(table))
         return cls(marks, identifiers, tuple((setting, name) for name, setting in marked.items()), identifying)
 
     def take(self, records: Ints) -> Rules:
@@ -83,14 +84,8 @@ class Rules:
         return left, right
 
 
-def _codes(table: Standardized, setting: str, name: str) -> Ints:
-    names = [field.name for field in table.fields]
-    if name not in names:
-        raise InputError(
-            f'er.toml, clustering.{setting}: "{name}" is not a field that is used. {did_you_mean(name, names)}\n'
-            'A rule needs a field whose type under [fields] is not "ignore".'
-        )
-    return table.records.codes[:, names.index(name)]
+def _codes(table: Standardized, name: str) -> Ints:
+    return table.records.codes[:, [field.name for field in table.fields].index(name)]
 
 
 def _unambiguous(codes: Ints, sides: Ints) -> Ints:

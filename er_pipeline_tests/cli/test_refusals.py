@@ -79,6 +79,23 @@ def test_a_field_that_no_source_has_is_named_with_the_nearest_column(project, re
     assert f'"{column}x". Did you mean "{column}"?' in refused("run")
 
 
+@pytest.mark.parametrize(
+    ("section", "values", "message"),
+    [
+        ("clustering", {"must_agree": ["emial"]}, 'Did you mean "email"?'),
+        ("clustering", {"identifiers": ["id"]}, "not a field that is used"),
+        ("golden", {"rules": {"emial": "longest"}}, 'Did you mean "email"?'),
+        ("golden", {"rules": {"email": "longst"}}, 'Did you mean "longest"?'),
+        ("golden", {"sources": ["costumers"]}, 'Did you mean "customers"?'),
+    ],
+)
+def test_a_wrong_name_for_a_late_stage_is_refused_before_any_work(project, edit, refused, section, values, message):
+    edit(section, **values)
+    assert message in refused("run")
+    shutil.rmtree(project.folder / "assets")
+    assert message in refused("run")
+
+
 def test_a_port_that_is_taken(project):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
         project.ui(taken.getsockname()[1])

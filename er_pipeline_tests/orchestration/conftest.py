@@ -1,26 +1,12 @@
 import pytest
 
 from er_pipeline.orchestration.instance import open_instance
-from er_pipeline.settings.file import load_settings, update_settings
-from er_pipeline.settings.model import Settings
 
 
 @pytest.fixture
 def instance(project):
     with open_instance(project.folder) as instance:
         yield instance
-
-
-@pytest.fixture
-def edit(project):
-    """Set keys of one section of the project's er.toml."""
-
-    def edit(section, **values):
-        settings = load_settings(project.folder).model_dump()
-        settings[section] |= values
-        update_settings(project.folder, Settings.model_validate(settings))
-
-    return edit
 
 
 @pytest.fixture

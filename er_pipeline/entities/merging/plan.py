@@ -1,14 +1,14 @@
 """`[golden]` checked against the input, as a list of decisions to make for each entity."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from er_pipeline.entities.merging.columns import Column
 from er_pipeline.entities.merging.groups import column_groups
 from er_pipeline.entities.merging.rules import CHOOSERS, COMBINERS
-from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.errors import InputError
 from er_pipeline.settings.golden import GoldenSettings
+from er_pipeline.settings.names import check_golden_names, require_known
 
 
 class Decision(NamedTuple):
@@ -18,7 +18,8 @@ class Decision(NamedTuple):
 
 
 def plan_decisions(columns: Mapping[str, Column], sources: Collection[str], settings: GoldenSettings) -> list[Decision]:
-    _check(columns, sources, settings)
+    check_rule_names(settings)
+    check_golden_names(settings, columns, sources)
 
     def rule_of(name: str) -> str:
         return settings.rules.get(name) or ("unanimous" if columns[name].is_yes_or_no else settings.default)
@@ -39,20 +40,6 @@ def plan_decisions(columns: Mapping[str, Column], sources: Collection[str], sett
     return decisions + [Decision(rule_of(name), [column], []) for name, column in alone.items()]
 
 
-def _check(columns: Collection[str], sources: Collection[str], settings: GoldenSettings) -> None:
-    grouped = [name for names in settings.together.values() for name in names]
-    _require_known("default", "rule", [settings.default], [*CHOOSERS, *COMBINERS])
-    _require_known("rules", "rule", settings.rules.values(), [*CHOOSERS, *COMBINERS])
-    _require_known("rules", "column", settings.rules, columns)
-    _require_known("date", "column", [settings.date] if settings.date else [], columns)
-    _require_known("together", "column", grouped, columns)
-    _require_known("sources", "source", settings.sources, sources)
-    for name, count in Counter(grouped).items():
-        if count > 1:
-            raise InputError(f'er.toml, [golden] together: "{name}" is listed twice. A column can be in one group.')
-
-
-def _require_known(key: str, kind: str, names: Iterable[str], valid: Collection[str]) -> None:
-    for name in names:
-        if name not in valid:
-            raise InputError(f'er.toml, [golden] {key}: there is no {kind} "{name}". {did_you_mean(name, valid)}')
+def check_rule_names(settings: GoldenSettings) -> None:
+    require_known("default", "rule", [settings.default], [*CHOOSERS, *COMBINERS])
+    require_known("rules", "rule", settings.rules.values(), [*CHOOSERS, *COMBINERS])
