@@ -51,4 +51,5 @@ def _load_run(settings: Settings, folder: Path) -> Run:
         load("blocks"),
         load("cooccurrence_graph"),
         load("pruned_components"),
+        settings.clustering,
     )

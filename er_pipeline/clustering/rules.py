@@ -1,12 +1,13 @@
 """The user's rules under `[clustering]`, as columns of codes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.blocking.plan import sides_of
-from er_pipeline.clustering.marks import FREE
+from er_pipeline.clustering.marks import FREE, marks_of_groups
 from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.names import check_rule_fields
 from er_pipeline.standardizing.tables import MISSING, Standardized
@@ -52,6 +53,13 @@ class Rules:
         a, b = self.marks[left], self.marks[right]
         clash: Bools = (a != b) & (a != FREE) & (b != FREE)
         return clash
+
+    def forbidding(self, cluster: Ints) -> Callable[[Ints, Ints], Bools]:
+        """Says of pairs whether they, or their two clusters, clash."""
+        # A cluster that a judgement has mixed admits several values, so there only the records themselves count.
+        held = marks_of_groups(cluster, self.marks)[0][cluster]
+        whole = replace(self, marks=np.where(held < FREE, self.marks, held))
+        return lambda left, right: np.asarray(whole.clashing(left, right).any(axis=1))
 
     def identical(self, left: Ints, right: Ints) -> Bools:
         """[pairs, columns of `identifiers`]"""

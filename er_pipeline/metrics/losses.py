@@ -16,12 +16,13 @@ FATES = {
     "pruned": "lost: pruned before comparison",
     "scored_low": "lost: scored too low",
     "split_in_clustering": "lost: kept apart by clustering",
+    "ruled_apart": "lost: kept apart by your rules",
 }
 
 
 @dataclass(frozen=True)
 class Losses:
-    """Every true pair is in exactly one of the first six counts."""
+    """Every true pair is in exactly one of the first seven counts."""
 
     found_directly: int  # scored as a match, and in one cluster
     recovered_by_closure: int  # in one cluster, though never compared or scored low
@@ -29,7 +30,8 @@ class Losses:
     pruned: int  # shared a block, but were not compared
     scored_low: int
     split_in_clustering: int  # scored as a match, but in different clusters
-    estimated: bool  # the line between `never_in_a_block` and `pruned` comes from a sample
+    ruled_apart: int  # in clusters that a rule of the user's forbids to merge, whatever else befell them
+    estimated: bool  # the pairs that were never compared are divided up by a sample
 
 
 def lost_pairs(
@@ -40,26 +42,35 @@ def lost_pairs(
     probability: Floats,
     share_a_block: Callable[[Ints, Ints], Bools],
     threshold: float = EVEN_ODDS,
+    forbidden: Callable[[Ints, Ints], Bools] = lambda left, right: np.zeros(len(left), np.bool_),
 ) -> Losses:
     """`left`, `right` and `probability` are the scored pairs, with left < right."""
     true = (truth[left] == truth[right]) & (truth[left] >= 0)
     left, right, high = left[true], right[true], probability[true] > threshold
     joined = cluster[left] == cluster[right]
-    direct, compared_but_apart = int((joined & high).sum()), int((~joined).sum())
+    direct, ruled = int((joined & high).sum()), ~joined & forbidden(left, right)
 
     together, apart, first, second = _true_pairs_apart(cluster, truth)
     uncompared = ~np.isin(first.astype(np.int64) * len(truth) + second, left.astype(np.int64) * len(truth) + right)
-    blocked = float(share_a_block(first[uncompared], second[uncompared]).mean()) if uncompared.any() else 0.0
-    pruned = round(blocked * (apart - compared_but_apart))
+    missed, estimated = apart - int((~joined).sum()), len(first) < apart
+    first, second = first[uncompared], second[uncompared]
+    allowed = ~forbidden(first, second)
+    lost_early = _part(missed, allowed) if len(first) else missed
+    pruned = _part(lost_early, share_a_block(first[allowed], second[allowed])) if allowed.any() else 0
     return Losses(
         found_directly=direct,
         recovered_by_closure=together - direct,
-        never_in_a_block=apart - compared_but_apart - pruned,
+        never_in_a_block=lost_early - pruned,
         pruned=pruned,
-        scored_low=int((~joined & ~high).sum()),
-        split_in_clustering=int((~joined & high).sum()),
-        estimated=len(first) < apart,
+        scored_low=int((~joined & ~ruled & ~high).sum()),
+        split_in_clustering=int((~joined & ~ruled & high).sum()),
+        ruled_apart=int(ruled.sum()) + missed - lost_early,
+        estimated=estimated,
     )
+
+
+def _part(whole: int, sample: Bools) -> int:
+    return round(float(sample.mean()) * whole)
 
 
 def true_pairs(truth: Ints) -> tuple[Ints, Ints]:

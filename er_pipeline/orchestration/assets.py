@@ -297,5 +297,6 @@ def quality_report(
         blocks,
         cooccurrence_graph,
         pruned_components,
+        clustering,
     )
     return build_report(run, optimized_weights, results.run, model)

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from er_pipeline.blocking.graph import share_a_block
+from er_pipeline.clustering.rules import Rules
 from er_pipeline.metrics.accuracy import accuracy
 from er_pipeline.metrics.losses import FATES, lost_pairs
 from er_pipeline.metrics.truth import read_truth
@@ -27,7 +28,8 @@ def accuracy_section(run: Run, file: Path, fitted_on: Path | None) -> Section:
     """Against the truth in `file`. `fitted_on` is the truth that the model has seen, if any."""
     truth, pairs, records, judgements = read_truth(file, run.raw), run.pairs, len(run.cluster), len(run.judged)
     figures, blocked = accuracy(run.cluster, truth), partial(share_a_block, run.blocks)
-    losses = lost_pairs(run.cluster, truth, pairs.left, pairs.right, pairs.probability, blocked, run.threshold)
+    ruled = Rules.of(run.table, run.clustering).forbidding(run.cluster)
+    losses = lost_pairs(run.cluster, truth, pairs.left, pairs.right, pairs.probability, blocked, run.threshold, ruled)
     warnings = []
     if fitted_on:
         taught = truth if fitted_on == file else read_truth(fitted_on, run.raw)

@@ -11,6 +11,7 @@ from er_pipeline.blocking.tables import Blocks, Components, Graph
 from er_pipeline.clustering.tables import Judged, Placements, ScoredPairs
 from er_pipeline.entities.results import Results
 from er_pipeline.formats.records import RawRecords
+from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.standardizing.tables import Standardized
 
 
@@ -76,3 +77,4 @@ class Run(Outcome):
     blocks: Blocks
     graph: Graph
     components: Components
+    clustering: ClusteringSettings

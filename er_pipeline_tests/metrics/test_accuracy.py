@@ -43,16 +43,20 @@ def test_every_true_pair_is_counted_at_the_stage_that_lost_it(seed):
     blocked = np.triu(random.random((RECORDS, RECORDS)) < 0.6, 1)
     compared = blocked & (random.random(blocked.shape) < 0.5)
     probability = random.random(blocked.shape) * compared
+    ruled = random.random(blocked.shape) < 0.2
 
     def fate(pair):
         if cluster[pair[0]] == cluster[pair[1]]:
             return "found_directly" if probability[pair] > 0.5 else "recovered_by_closure"
+        if ruled[pair]:
+            return "ruled_apart"
         if compared[pair]:
             return "split_in_clustering" if probability[pair] > 0.5 else "scored_low"
         return "pruned" if blocked[pair] else "never_in_a_block"
 
     wanted = Counter(fate((a, b)) for a, b in combinations(range(RECORDS), 2) if truth[a] == truth[b] >= 0)
-    losses = lost_pairs(cluster, truth, *np.nonzero(compared), probability[compared], lambda a, b: blocked[a, b])
+    scored = *np.nonzero(compared), probability[compared]
+    losses = lost_pairs(cluster, truth, *scored, lambda a, b: blocked[a, b], forbidden=lambda a, b: ruled[a, b])
     assert Counter(asdict(losses)) == wanted
 
 

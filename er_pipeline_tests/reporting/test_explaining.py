@@ -55,6 +55,8 @@ def test_judgements_and_rules_are_named(project, er):
     configure(project, never_conflict=["street"], identifiers=["last_name"])
     assert project.explain(1001, 1002)["why"]["reason"] == "judgement"
     assert "Kept apart by clustering.never_conflict on street: 1003 and 1469" in er("explain", 1003, 1469).out
+    fates = project.evaluate("customers_truth.csv")["true_pairs_by_fate"]
+    assert fates["ruled_apart"] > fates["split_in_clustering"]
     assert project.explain(1001)["links"][-1]["by"] == "judgement"
 
     project.label(1003, 1469, "different")
