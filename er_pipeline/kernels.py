@@ -7,11 +7,15 @@ number of threads.
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, cast
 
 import numba
+from filelock import FileLock
 from llvmlite import ir
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 # How many steps before their use scattered cells are prefetched.
@@ -24,7 +28,20 @@ def kernel[F: Callable[..., object]](function: F) -> F:
     Numba renews a cached kernel when its own file changes, not when a kernel that it calls does. So a kernel
     calls only kernels of the same file.
     """
-    return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled.compile = partial(_compile_in_turn, compiled.compile, Path(compiled.stats.cache_path), function)
+    return cast("F", compiled)
+
+
+def _compile_in_turn(load_or_compile: Callable[[Any], Any], cache: Path, function: Any, signature: Any) -> Any:
+    """One process at a time, so that the second finds the first's work in the cache.
+
+    Numba does not lock its cache: two processes that save a kernel for different types can take the same file.
+    Its own lock comes first, as it does when one kernel calls another.
+    """
+    path = cache / f"{function.__module__}.{function.__name__}.lock"
+    with global_compiler_lock, FileLock(path, is_singleton=True):
+        return load_or_compile(signature)
 
 
 def inlined[F: Callable[..., object]](function: F) -> F:
