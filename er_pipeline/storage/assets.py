@@ -93,13 +93,14 @@ def read_fact(path: Path, name: str) -> Any:
 
 def read_stamps(paths: Iterable[Path]) -> list[Stamp | None]:
     """The stamp of each file. A missing or unreadable file has none, and so is rebuilt."""
-    with database.connect() as connection:
-        return [_read_stamp(connection, path) for path in paths]
+    return [_read_stamp(path) for path in paths]
 
 
-def _read_stamp(connection: database.Connection, path: Path) -> Stamp | None:
+def _read_stamp(path: Path) -> Stamp | None:
+    if not path.exists():  # an error would cost an engine
+        return None
     try:
-        with database.attached(connection, path):
+        with database.reading(path) as connection:
             return Stamp.model_validate_json(connection.sql("SELECT stamp FROM _asset").fetchall()[0][0])
     except duckdb.Error, ValidationError:
         return None

@@ -1,8 +1,10 @@
 """DuckDB files that are replaced whole, so that a reader never blocks a run and a crash never leaves half a file."""
 
+import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -12,6 +14,10 @@ type Connection = duckdb.DuckDBPyConnection
 # The oldest layout, so that users' DuckDB 1.x clients can read the files.
 STORAGE_VERSION = "v1.0.0"
 FAILED_WRITE = re.compile(r"(No space left on device|Disk quota exceeded|File too large|not enough space on the disk)")
+QUIET = "SET enable_progress_bar = false"
+SMALL_FILE_BYTES = 16 << 20  # beside a larger file, starting an engine is no cost
+
+_IDLE: defaultdict[int, list[Connection]] = defaultdict(list)  # by process id
 
 
 def quote(name: str) -> str:
@@ -22,7 +28,7 @@ def quote(name: str) -> str:
 def connect() -> Connection:
     """An empty in-memory database that downloads nothing and prints nothing."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
-    connection.execute("SET enable_progress_bar = false")
+    connection.execute(QUIET)
     return connection
 
 
@@ -44,10 +50,8 @@ def writing(
     path.parent.mkdir(parents=True, exist_ok=True)
     _remove(temporary)
     try:
-        with connect() as connection:
-            if not compress:
-                connection.execute("SET force_compression = 'uncompressed'")
-            attach(connection, temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'")
+        with _opened(temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'") as connection:
+            connection.execute(f"SET force_compression = '{'auto' if compress else 'uncompressed'}'")
             yield connection
             # Closing would checkpoint too, but would keep quiet about a full disk.
             connection.execute("CHECKPOINT file")
@@ -72,24 +76,45 @@ def replace_with_temporary(path: Path) -> None:
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
     """A read-only connection to `path` as it is now, even if this process holds an older file of that name open."""
-    with connect() as connection, attached(connection, path):
+    with _opened(path, "READ_ONLY") as connection:
         yield connection
 
 
 @contextmanager
-def attached(connection: Connection, path: Path) -> Iterator[None]:
-    """Like `reading`, on a connection from `connect`. Opening one takes ten times as long as attaching a file."""
-    attach(connection, path, "READ_ONLY")
+def _opened(path: Path, options: str) -> Iterator[Connection]:
+    """A new connection to `path`, in an engine that nobody else is using.
+
+    Starting an engine takes ten times as long as attaching a file, and was a third of a small run. So one is kept
+    for the next file, unless it has met an error or may hold much memory.
+    """
+    idle = _IDLE[os.getpid()]  # a forked process lacks the threads of its parent's engines
     try:
-        yield
-    finally:
-        connection.execute("USE memory; DETACH file")
+        engine = idle.pop()
+    except IndexError:
+        engine = connect()
+    with ExitStack() as closing:
+        closing.enter_context(engine)
+        with engine.cursor() as connection:
+            connection.execute(QUIET)
+            attach(connection, path, options)
+            yield connection
+        if _is_small(path):
+            engine.execute("DETACH file; RESET arrow_large_buffer_size")
+            closing.pop_all()
+            idle.append(engine)
 
 
 def attach(connection: Connection, path: Path, options: str) -> None:
     # ATTACH takes no parameters.
     literal = "'" + str(path.absolute()).replace("'", "''") + "'"
     connection.execute(f"ATTACH {literal} AS file (TYPE duckdb, {options}); USE file")
+
+
+def _is_small(path: Path) -> bool:
+    try:
+        return path.stat().st_size < SMALL_FILE_BYTES
+    except OSError:  # it has been removed while it was open
+        return False
 
 
 def _log_of(path: Path) -> Path:

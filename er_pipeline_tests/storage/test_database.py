@@ -1,3 +1,4 @@
+import duckdb
 import pytest
 
 from er_pipeline.storage.database import reading, replace_with_temporary, writing
@@ -41,3 +42,14 @@ def test_an_open_reader_neither_blocks_a_write_nor_hides_it(tmp_path):
     with reading(path):
         write(path, 2)
         assert read(path) == 2
+
+
+def test_nothing_passes_from_one_file_to_the_next(tmp_path):
+    path = tmp_path / "a.duckdb"
+    write(path, 1, compress=False)
+    with reading(path) as connection:
+        connection.execute("CREATE TEMP VIEW t AS SELECT 2")
+    assert read(path) == 1
+    duckdb.connect(path).close()  # fails if the file is still attached
+    with writing(path) as connection:
+        assert connection.sql("SELECT current_setting('force_compression')").fetchall() == [("auto",)]
