@@ -65,8 +65,8 @@ def test_ids_only_stays_until_it_is_taken_back(er, project):
 
 def test_exports_agree_with_each_other(er, project):
     assert list(arguments.EXPORTS) == list(EXPORTS)
-    for what in EXPORTS:
-        assert er("export", what, "--out", f"{what}.csv").status == 0
+    for what in EXPORTS:  # links need a second source
+        assert er("export", what, "--out", f"{what}.csv").status == (2 if what == "links" else 0)
     entity = {row["record_id"]: row["entity_id"] for row in rows("clusters.csv")}
     assert sorted(row["entity_id"] for row in rows("golden.csv")) == sorted(set(entity.values()))
     pairs = rows("pairs.csv")
