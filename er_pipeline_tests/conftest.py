@@ -1,3 +1,5 @@
+import compileall
+import gc
 import json
 import shutil
 from pathlib import Path
@@ -7,6 +9,7 @@ import pytest
 
 from er_pipeline.cli.arguments import build_parser
 from er_pipeline.cli.main import execute
+from er_pipeline.cli.startup import COLLECT_AFTER_OBJECTS
 from er_pipeline.settings.file import load_settings, update_settings
 from er_pipeline.settings.model import Settings
 
@@ -22,6 +25,12 @@ class Answer(NamedTuple):
     def json(self):
         assert self.status == 0, self.err
         return json.loads(self.out)
+
+
+def pytest_configure():
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    # Where Python may not write bytecode, each of the tests' many processes would compile this package again.
+    compileall.compile_dir(DATA.with_name("er_pipeline"), quiet=2)
 
 
 @pytest.fixture(autouse=True)

@@ -45,7 +45,8 @@ def test_an_edit_to_a_section_rebuilds_what_is_below_it(project, edit, section):
     assert project.refresh()["built"] == expected
     assert [name for name, file in files.items() if file.stat().st_mtime_ns != before[name]] == expected
     if expected:
-        assert [name for name in ALL if latest(project)[name].metadata["work"].value.startswith("built")] == expected
+        events = latest(project)
+        assert [name for name in ALL if events[name].metadata["work"].value.startswith("built")] == expected
     assert project.status()["up_to_date"]
 
 

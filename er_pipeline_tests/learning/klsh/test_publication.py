@@ -1,6 +1,7 @@
 """The figures that the publication prints, through the real assets."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -9,6 +10,11 @@ import tomlkit
 
 from er_pipeline import Project
 from er_pipeline.blocking.tables import Components, Graph
+from er_pipeline.metrics.accuracy import accuracy_by_component
+from er_pipeline.metrics.truth import read_truth
+from er_pipeline.orchestration.assets import PIPELINE
+from er_pipeline.settings.clustering import ClusteringSettings
+from er_pipeline.settings.file import load_settings
 from er_pipeline.storage.assets import asset_path, load_asset
 from er_pipeline_tests.conftest import DATA
 
@@ -56,9 +62,25 @@ def figures(er, project, key="f1"):
 
 @pytest.mark.parametrize(("settings", "tables"), [({"weights": {}, "calls": 0}, UNIFORM), ({}, WEIGHTED)])
 def test_the_six_tables(er, pianos, settings, tables):
+    def printed(k):
+        return pytest.approx([table[min(k, len(table)) - 1] for table in tables], abs=5e-7)
+
+    change(pianos, k=2, **settings)
+    assert figures(er, pianos) == printed(2)
+
+    # With given weights, k is read by the last stage alone, so the other rows need no run of their own.
+    stages = PIPELINE.active(load_settings(pianos.folder))
+    held = {
+        name: load_asset(asset_path(pianos.folder, name), stages[name].kind)
+        for name in stages.keys() & PIPELINE.routine
+    }
+    inputs, model = {name: held[name] for name in stages["clusters"].inputs}, held["optimized_weights"]
+    truth = read_truth(pianos.folder / "truth.csv", held["raw_records"])
     for k in range(1, 11):
-        change(pianos, k=k, **settings)
-        assert figures(er, pianos) == pytest.approx([table[min(k, len(table)) - 1] for table in tables], abs=5e-7)
+        inputs["optimized_weights"] = replace(model, settings=model.settings.model_copy(update={"k": k}))
+        cluster = stages["clusters"].function(**inputs, clustering=ClusteringSettings()).records.cluster
+        parts = accuracy_by_component(cluster, truth, held["pruned_components"].records.component)
+        assert [part.f1 for part in parts.values()] == printed(k)
 
 
 def test_the_means_when_the_truth_picks_k(er, pianos):
