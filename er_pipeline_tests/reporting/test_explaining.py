@@ -50,7 +50,7 @@ def test_links_span_the_entity_weakest_first(project, er):
     assert all(outsider["entity_id"] != entity["entity_id"] for outsider in entity["outsiders"])
 
 
-def test_judgements_and_rules_are_named(project, er):
+def test_judgements_and_rules_are_named(project, er, edit):
     project.label(1001, 1002, "same")
     configure(project, never_conflict=["street"], identifiers=["last_name"])
     assert project.explain(1001, 1002)["why"]["reason"] == "judgement"
@@ -60,6 +60,7 @@ def test_judgements_and_rules_are_named(project, er):
     assert project.explain(1001)["links"][-1]["by"] == "judgement"
 
     project.label(1003, 1469, "different")
+    edit("checks", max_merged_entities=616)  # whole cities are meant to merge
     configure(project, identifiers=["city"])
     assert project.explain(1003, 1469)["why"] == {"reason": "judgement", "records": ["1003", "1469"]}
     neighbour = pd.read_csv("customers.csv").query("city == 'Manchester'").id.iloc[-1]
