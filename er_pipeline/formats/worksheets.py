@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.formats.footers import without_footer
 from er_pipeline.formats.headers import Row, find_header
 from er_pipeline.formats.limits import check_columns, check_unpacked
 from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, is_blank
@@ -19,6 +20,7 @@ from er_pipeline.formats.worksheet_parts import check_extent, padded_numbers, sh
 from er_pipeline.progress import log
 
 HEAD_ROWS = 50  # enough to outnumber any title
+PREFACES = ("read me", "readme", "notes", "info", "about", "cover", "contents", "instructions", "hinweise", "deckblatt")
 SHOWN_DIGITS = 15  # Excel's precision; the further digits of a float are noise
 
 
@@ -37,7 +39,8 @@ def read_worksheet(path: Path, wanted: str | None) -> Sheet:
 def _candidates(workbook: CalamineWorkbook, wanted: str | None, path: Path) -> list[str]:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if wanted is None:
-        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
+        return sorted(visible, key=lambda name: name.strip().casefold() in PREFACES)
     if found := [sheet.name for sheet in sheets if sheet.name.strip().casefold() == wanted.strip().casefold()]:
         return found[:1]
     raise InputError(f'{path} has no sheet "{wanted}". {did_you_mean(wanted, (sheet.name for sheet in sheets))}')
@@ -73,7 +76,7 @@ def _under_header(columns: list[pa.Array], sheet: str, path: Path) -> Sheet:
             [np.asarray(pc.equal(*pair)) for pair in zip(cells.columns, header.cells, strict=True)]
         )
         cells, rows = cells.filter(~repeats), rows[~repeats]
-    return Sheet(cells, lambda row: f'row {rows[row] + 1} of sheet "{sheet}"')
+    return without_footer(Sheet(cells, lambda row: f'row {rows[row] + 1} of sheet "{sheet}"'), path)
 
 
 def shown(value: object) -> str:

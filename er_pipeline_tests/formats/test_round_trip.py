@@ -2,6 +2,7 @@ import csv
 
 import pyarrow as pa
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,7 +18,7 @@ CELLS = st.text(
 ROWS = st.integers(1, 4).flatmap(lambda width: st.lists(st.tuples(*[CELLS] * width), min_size=1, max_size=6))
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".parquet"])
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".parquet", ".xlsx"])
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(ROWS)
 def test_any_table_survives_reading_and_export(tmp_path_factory, suffix, rows):
@@ -30,7 +31,7 @@ def test_any_table_survives_reading_and_export(tmp_path_factory, suffix, rows):
     assert table.to_pydict() == columns
 
     write_table(table, folder / f"written{suffix}")
-    if suffix != ".parquet":
+    if suffix in (".csv", ".tsv"):
         columns = {name: defused(pa.array(cells, TEXT)).to_pylist() for name, cells in columns.items()}
     assert read_table(folder / f"written{suffix}").to_pydict() == columns
 
@@ -46,3 +47,12 @@ def test_any_bytes_are_read_or_refused_by_name(tmp_path_factory, content):
         assert "bytes.csv" in str(error)  # noqa: PT017
     else:
         table.validate(full=True)
+
+
+def test_a_workbooks_preface_and_totals_are_no_records(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Read me").write_column(0, 0, ["Exported from the shop", "Ask Ann"])
+        sheet = book.add_worksheet("People")
+        for number, row in enumerate([["name", "owed"], ["Ann", 1], ["Bo", 2], ["Total", 3]]):
+            sheet.write_row(number, 0, row)
+    assert read_table(tmp_path / "book.xlsx").to_pydict() == {"name": ["Ann", "Bo"], "owed": ["1", "2"]}
