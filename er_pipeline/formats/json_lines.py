@@ -35,7 +35,16 @@ def read_json_lines(path: Path) -> Sheet:
 
 def _lines(path: Path) -> pa.Table:
     data = path.read_bytes()
-    texts = pc.split_pattern(pa.array([data.decode(json.detect_encoding(data)).rstrip()], TEXT), "\n").flatten()
+    if (encoding := json.detect_encoding(data)) != "utf-8":
+        data = data.decode(encoding).encode()
+    # Each line is a view of the file's bytes, with its line break.
+    starts = np.r_[0, np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1, len(data)]
+    try:
+        texts = pa.Array.from_buffers(
+            pa.large_binary(), len(starts) - 1, [None, pa.py_buffer(starts), pa.py_buffer(data)]
+        ).cast(TEXT)
+    except pa.ArrowInvalid:
+        raise InputError(f"{path} is not in UTF-8, as JSON must be. Save it again with the encoding UTF-8.") from None
     lines, blank = pa.table({"text": texts, "line": np.arange(1, len(texts) + 1)}), is_blank(texts)
     return lines.filter(~blank) if blank.any() else lines
 

@@ -1,5 +1,8 @@
 """How large an input may be. Each limit is far above real tables, so what exceeds one is usually a damaged file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import pyarrow.compute as pc
 
 from er_pipeline.errors import InputError
@@ -25,6 +28,20 @@ def check_unpacked(size: int, where: object) -> None:
             f"{where} unpacks to more than {MAX_UNPACKED_BYTES / 1e9:g} GB, which is the limit.\n"
             "If the table really is that large and fits in memory, save it as plain CSV or as Parquet."
         )
+
+
+@contextmanager
+def naming_long_rows(where: object) -> Iterator[None]:
+    """A row that outgrows the blocks of Arrow's CSV parser stops it before any cell can be measured."""
+    try:
+        yield
+    except InputError as error:
+        if "straddles two block boundaries" not in str(error):
+            raise
+        raise InputError(
+            f"{where} has a row that is too long to read. The limit for a cell is {MAX_CELL_BYTES:,} bytes.\n"
+            "Shorten the long cells, or leave their column out."
+        ) from None
 
 
 def within_limits(sheet: Sheet, where: object) -> Sheet:

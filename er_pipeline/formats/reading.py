@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from er_pipeline.errors import InputError, did_you_mean
-from er_pipeline.formats.limits import within_limits
+from er_pipeline.formats.limits import naming_long_rows, within_limits
 from er_pipeline.formats.packed import Gzipped
 from er_pipeline.formats.sheets import Sheet
 
@@ -20,9 +20,14 @@ def read_table(path: Path) -> pa.Table:
 
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     """Like `read_table`, for a caller that may have to say where a row is. `sheet` is for a workbook."""
-    with naming_failures(path):
-        cells, place = within_limits(_reader(path, sheet)(Gzipped(path) if _is_gzipped(path) else path), path)
+    cells, place = read_in_chunks(path, sheet)
     return Sheet(cells.combine_chunks(), place)
+
+
+def read_in_chunks(path: Path, sheet: str | None) -> Sheet:
+    """Saves a copy where the table will be joined to others."""
+    with naming_failures(path), naming_long_rows(path):
+        return within_limits(_reader(path, sheet)(Gzipped(path) if _is_gzipped(path) else path), path)
 
 
 def is_workbook(path: Path) -> bool:

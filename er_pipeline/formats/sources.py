@@ -15,7 +15,7 @@ from er_pipeline.formats.databases.inputs import last_table_change, read_databas
 from er_pipeline.formats.databases.opening import kind_of, locate
 from er_pipeline.formats.limits import within_limits
 from er_pipeline.formats.patterns import files_of, is_pattern, join_sheets
-from er_pipeline.formats.reading import naming_failures, read_sheet
+from er_pipeline.formats.reading import naming_failures, read_in_chunks, read_sheet
 from er_pipeline.formats.records import RawRecords, Records, Source
 from er_pipeline.formats.sheets import Sheet
 from er_pipeline.settings.databases import file_of
@@ -83,7 +83,7 @@ def read_source(source: SourceSettings, folder: Path) -> Sheet:
     if _is_table(source, folder):
         return within_limits(read_database(source.path, source.table, folder), source_label(source, folder))
     if is_pattern(path := source_path(source, folder)):
-        return join_sheets({file: read_sheet(file, source.sheet) for file in _files(source, folder)})
+        return join_sheets({file: read_in_chunks(file, source.sheet) for file in _files(source, folder)})
     return read_sheet(path, source.sheet)
 
 

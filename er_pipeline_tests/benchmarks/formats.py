@@ -3,12 +3,14 @@
 python -m er_pipeline_tests.benchmarks.formats RECORDS.csv [FORMAT ...]
 """
 
+import gc
 import gzip
 import os
 import sqlite3
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import closing, nullcontext
 from pathlib import Path
 
@@ -30,6 +32,7 @@ from er_pipeline.settings.model import SourceSettings
 from er_pipeline_tests import postgres
 
 WORKBOOK_ROWS = 200_000
+REPEATS = 2  # of a read; the first also pays for growing the process
 WARMING_ROWS = 100  # a first pass, so that imports are not timed
 
 
@@ -120,10 +123,8 @@ def cases(table, folder, url):
         yield kind, "read", lambda frame=frame: through_file(frame), lambda frame=frame: plain_frame(pa.table(frame))
 
 
-def seconds(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+def seconds(work, repeats):
+    return min(timeit.repeat(work, gc.enable, time.process_time, repeats, 1))
 
 
 def main(records, *formats):
@@ -135,7 +136,7 @@ def main(records, *formats):
             with tempfile.TemporaryDirectory() as folder:
                 for kind, action, *ways in cases(rows, Path(folder), url):
                     if kind in formats or not formats:
-                        ours, theirs = map(seconds, ways)
+                        ours, theirs = (seconds(way, REPEATS if action == "read" else 1) for way in ways)
                         if rows is table:
                             print(
                                 f"| {kind} | {action} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.1f} |", flush=True

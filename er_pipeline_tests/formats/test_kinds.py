@@ -57,6 +57,7 @@ def test_cells_are_read_as_the_spreadsheet_shows_them(tmp_path):
         for row, (value, code, _) in enumerate(cases, 5):
             sheet.write_row(row, 1, ["a", None, "b"])
             sheet.write(row, 2, value, workbook.add_format({"num_format": code}))
+        sheet.write_row(30, 1, ["Total", 12])
     cells, place = read_sheet(tmp_path / "a.xlsx")
     assert cells.column_names == ["kind", "value", "note"]
     assert cells["value"].to_pylist() == [shown for *_, shown in cases]
@@ -95,12 +96,13 @@ def test_json_values_of_any_type_and_keys_that_come_late(tmp_path, encoding):
         ("a.jsonl", b'{"a": 1}\n\n{"a": \n', "line 3: this is not a JSON object"),
         ("a.jsonl", b'{"a": 1}\n[1]\n', "line 2: this is not a JSON object"),
         ("a.jsonl", b"", "is empty"),
+        ("a.jsonl", b'{"a": "\xe9"}', "is not in UTF-8"),
         ("a.csv.gz", gzip.compress(b"a,b\n1,2\n")[:-5], "cannot be unpacked"),
         ("a.csv.gz", b"a,b\n1,2\n", "cannot be unpacked"),
         ("a.xlsx", b"a,b\n1,2\n", "cannot be read as a workbook"),
         ("a.xls", b"", "Save the table as .xlsx"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_damaged_files_are_refused(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
@@ -154,6 +156,13 @@ def test_wide_tables_and_long_cells_pass_up_to_the_limits(tmp_path, suffix):
         read_table(save(table(2001, 5), path))
     with pytest.raises(InputError, match=r'(line|row) \d: the cell in column "c1" has 9,000,000 bytes'):
         read_table(save(table(3, 9_000_000), path))
+
+
+def test_a_row_beyond_the_parser_is_refused_in_plain_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("er_pipeline.formats.delimited.BLOCK_BYTES", 1000)
+    (tmp_path / "a.csv").write_text(f"a,b\n1,x\n2,{'y' * 5000}\n3,z\n")
+    with pytest.raises(InputError, match="has a row that is too long"):
+        read_table(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize("suffix", [".csv.gz", ".xlsx"])
