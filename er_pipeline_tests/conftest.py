@@ -71,7 +71,7 @@ def edit(project):
 
     def edit(section, **values):
         settings = load_settings(project.folder).model_dump()
-        settings[section] |= values
+        settings[section] = (settings[section] or {}) | values
         update_settings(project.folder, Settings.model_validate(settings))
 
     return edit

@@ -29,9 +29,9 @@ GRAPH = {
 }
 
 
-def latest(project):
+def latest(project, names=USUAL):
     with open_instance(project.folder) as instance:
-        events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in USUAL])
+        events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in names])
     return {key.path[-1]: event.asset_materialization for key, event in events.items()}
 
 

@@ -26,6 +26,7 @@ CASES = {
     "review": ({"queue_size": 5}, ["label_queue"]),
     "golden": ({"default": "longest"}, ["golden_records", "results"]),
     "output": ({"ids_only": True}, ["results"]),
+    "database": ({"url": "sqlite:///out.db", "table": "people"}, ["database_tables"]),
     "checks": ({"max_shrink": 0.1}, ["results"]),
     "schedule": ({"cron": "30 2 * * *"}, []),
 }
@@ -35,18 +36,18 @@ CASES = {
 def test_an_edit_to_a_section_rebuilds_what_is_below_it(project, edit, section):
     assert section in CASES, f"[{section}] needs a case"
     values, expected = CASES[section]
-    files = {name: project.folder / "assets" / f"{name}.duckdb" for name in ALL}
-    before = {name: file.stat().st_mtime_ns for name, file in files.items()}
+    files = {name: project.folder / "assets" / f"{name}.duckdb" for name in [*ALL, *expected]}
+    before = {name: file.exists() and file.stat().st_mtime_ns for name, file in files.items()}
     edit(section, **values)
 
     stale = {name: asset["reason"] for name, asset in project.status()["assets"].items() if asset["state"] == "stale"}
     assert list(stale) == expected
-    assert not expected or f"[{section}] in er.toml" in stale[expected[0]]
+    assert not expected or (f"[{section}] in er.toml" if before[expected[0]] else "not built") in stale[expected[0]]
     assert project.refresh()["built"] == expected
     assert [name for name, file in files.items() if file.stat().st_mtime_ns != before[name]] == expected
     if expected:
-        events = latest(project)
-        assert [name for name in ALL if events[name].metadata["work"].value.startswith("built")] == expected
+        events = latest(project, files)
+        assert [name for name in files if events[name].metadata["work"].value.startswith("built")] == expected
     assert project.status()["up_to_date"]
 
 
@@ -60,7 +61,7 @@ def test_the_ui_is_told_what_er_status_says(project, instance, edit, keep_rows):
             instance.report_runless_asset_event(event)
         return {event.asset_key.path[-1]: None if event.passed else event.description for event in events}
 
-    assert news() == dict.fromkeys(ALL)
+    assert news() == dict.fromkeys([*ALL, "database_tables"])
     assert news() == {}
     edit("pruning", neighbours=8)
     assets = project.status()["assets"]
@@ -68,7 +69,7 @@ def test_the_ui_is_told_what_er_status_says(project, instance, edit, keep_rows):
     keep_rows(600)
     assert news()["raw_records"] == "Stale: the input changed."
     project.refresh()
-    assert news() == dict.fromkeys(ALL)
+    assert news() == dict.fromkeys([*ALL, "database_tables"])
 
 
 def test_a_selection_never_mixes_runs(project, instance, keep_rows):
