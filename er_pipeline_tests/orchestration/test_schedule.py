@@ -84,7 +84,7 @@ def test_the_schedule_skips_when_nothing_is_new_and_waits_for_a_writer(project, 
 
 def test_an_input_that_changes_under_the_reader_is_not_taken(project, monkeypatch):
     read = sources.read_sheet
-    monkeypatch.setattr(sources, "read_sheet", lambda path: os.utime(path, (1, 1)) or read(path))
+    monkeypatch.setattr(sources, "read_sheet", lambda path, sheet: os.utime(path, (1, 1)) or read(path, sheet))
     with pytest.raises(InputError, match="changed while it was being read"):
         sources.read_still_records(load_settings(project.folder).sources, project.folder)
 
