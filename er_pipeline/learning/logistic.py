@@ -3,13 +3,18 @@
 scikit-learn's takes no prior mean, gives no posterior, and costs more to import than these fits take.
 """
 
+from functools import reduce
+
 import numpy as np
 
-from er_pipeline.arrays import Floats
+from er_pipeline.arrays import Floats, Ints
+from er_pipeline.kernels import over_partitions
 
 MAX_STEPS = 30
 # Newton's decrement, in units of the loss, at which a further step would change no score that matters.
 SETTLED = 0.05
+# So many rows stay in the processor's cache from being copied to being multiplied.
+ROWS_PER_PARTITION = 2048
 
 
 def sigmoid(logit: Floats) -> Floats:
@@ -48,9 +53,8 @@ def fit_logistic(
         fitted = sigmoid(logit)
         gradient = (weight * (fitted - target)).astype(inputs.dtype) @ inputs + precision * coefficients
         curvature = (weight * fitted * (1 - fitted)).astype(inputs.dtype)
-        bending = curvature > 1e-4  # most pairs are soon beyond doubt, and shape nothing
-        scaled = inputs[bending] * np.sqrt(curvature[bending, None])
-        hessian = scaled.T @ scaled + np.diag(precision)
+        bending = np.flatnonzero(curvature > 1e-4)  # most pairs are soon beyond doubt, and shape nothing
+        hessian = _weighted_products(inputs, curvature, bending) + np.diag(precision)
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < SETTLED:
             break
@@ -61,3 +65,14 @@ def fit_logistic(
             step /= 2
         coefficients, loss = coefficients - step, new_loss
     return coefficients, hessian
+
+
+def _weighted_products(inputs: Floats, weight: Floats, rows: Ints) -> Floats:
+    """The sum over `rows` of each one's outer product with itself, times its weight."""
+
+    def work(start: int, stop: int) -> Floats:
+        scaled = inputs[rows[start:stop]]
+        scaled *= np.sqrt(weight[rows[start:stop], None])
+        return scaled.T @ scaled
+
+    return reduce(np.add, over_partitions(work, len(rows), ROWS_PER_PARTITION))
