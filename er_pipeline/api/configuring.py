@@ -1,6 +1,6 @@
 """From files and options to checked settings. Nothing is written here, so bad input leaves no trace."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +50,11 @@ def apply_options(known: Settings | None, files: Sequence[File], options: Option
 
 
 def fit_to_data(
-    settings: Settings, known: Settings | None, ignore: str | Sequence[str] | None, folder: Path
+    settings: Settings,
+    known: Settings | None,
+    ignore: str | Sequence[str] | None,
+    folder: Path,
+    before_reading: Callable[[], object] = lambda: None,
 ) -> Configuration:
     """Give new columns a type, and check the settings against the input unless a run has already done so."""
     content = content_hash(settings.sources, folder)
@@ -62,6 +66,7 @@ def fit_to_data(
     from er_pipeline.standardizing.encoding import evidence_fields
 
     log.info("Reading the input")
+    before_reading()
     sheets = read_sheets(settings.sources, folder)
     for name, source in settings.sources.items():
         if source.id:  # so that the message names the file that lacks it

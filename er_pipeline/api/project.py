@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Unpack
 
@@ -21,6 +22,7 @@ from er_pipeline.formats.writing import check_destination, write_table
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import survey
 from er_pipeline.orchestration.history import active_run_file
+from er_pipeline.orchestration.preloading import preload_dagster
 from er_pipeline.progress import log
 from er_pipeline.settings.file import load_settings, update_settings, write_settings
 from er_pipeline.settings.model import Settings
@@ -213,7 +215,7 @@ class Project:
 
     @contextmanager
     def _configured(
-        self, sources: Sequence[File], options: Options, out: File | None = None
+        self, sources: Sequence[File], options: Options, out: File | None = None, *, to_run: bool = False
     ) -> Iterator[Configuration]:
         """Hold the lock, with er.toml saying what the arguments say. Every check comes before the first write."""
         with ExitStack() as held:
@@ -223,7 +225,8 @@ class Project:
             settings = apply_options(known, sources, options, self.folder)
             if out is not None:
                 check_destination(Path(out).expanduser(), self._inputs(settings) + self._inputs(known))
-            configuration = fit_to_data(settings, known, options.get("ignore"), self.folder)
+            preload = partial(preload_dagster, self._inputs(settings) if to_run else ())
+            configuration = fit_to_data(settings, known, options.get("ignore"), self.folder, preload)
             if known is None:
                 held.enter_context(self._lock())
                 if self.exists:  # another command has made the project meanwhile
@@ -249,7 +252,7 @@ class Project:
         until: str | None = None,
     ) -> Iterator[tuple[Settings, list[str]]]:
         """Hold the lock on fresh assets: those of a run, or all up to `until`. Gives the settings and those built."""
-        with self._configured(sources, options or {}, out) as (settings, _, ready):
+        with self._configured(sources, options or {}, out, to_run=True) as (settings, _, ready):
             standings = survey(PIPELINE, settings, self.folder)
             routine = [name for name in PIPELINE.routine if name in standings]
             needed = [*(standings[until].wanted.lineage if until in routine else routine), until] if until else None
