@@ -15,11 +15,18 @@ from typing import Any, cast
 import numba
 from filelock import FileLock
 from llvmlite import ir
+from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
+
+from er_pipeline.compiling.ahead import announce, start_second_process
+from er_pipeline.compiling.cache import KernelCache
+from er_pipeline.compiling.signatures import line_for, listed
 
 # How many steps before their use scattered cells are prefetched.
 AHEAD = 8
+
+_KERNELS: set[Any] = set()
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
@@ -28,7 +35,12 @@ def kernel[F: Callable[..., object]](function: F) -> F:
     Numba renews a cached kernel when its own file changes, not when a kernel that it calls does. So a kernel
     calls only kernels of the same file.
     """
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    _KERNELS.add(compiled)
+    try:
+        compiled._cache = KernelCache(function)
+    except RuntimeError:  # no folder can be written, so every process compiles
+        return cast("F", compiled)
     compiled.compile = partial(_compile_in_turn, compiled.compile, Path(compiled.stats.cache_path), function)
     return cast("F", compiled)
 
@@ -42,6 +54,30 @@ def _compile_in_turn(load_or_compile: Callable[[Any], Any], cache: Path, functio
     path = cache / f"{function.__module__}.{function.__name__}.lock"
     with global_compiler_lock, FileLock(path, is_singleton=True):
         return load_or_compile(signature)
+
+
+class _FirstRun(event.Listener):  # type: ignore[misc]
+    """Hears of each compilation, which means that the cache lacked it."""
+
+    def on_start(self, compilation: Any) -> None:
+        compiled, signature = compilation.data["dispatcher"], compilation.data["args"]
+        if compiled not in _KERNELS:
+            return
+        cached = isinstance(compiled._cache, KernelCache)
+        announce(cached=cached)
+        if cached and thread_count() > 1 and line_for(compiled.py_func, signature) in listed():
+            start_second_process()
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRun())
+
+
+def subroutine[F: Callable[..., object]](function: F) -> F:
+    """A function that only kernels call, which spares compiling a way in from Python."""
+    return cast("F", register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
 def inlined[F: Callable[..., object]](function: F) -> F:

@@ -14,22 +14,24 @@ PATIENCE_SECONDS = 2.0
 
 
 class _Progress(logging.Handler):
-    """Prints warnings at once. Until it is woken, it only remembers the latest step."""
+    """Prints warnings at once. Until it is woken, it only remembers the latest step, and what is `lasting`."""
 
     awake = False
-    latest: logging.LogRecord | None = None
+    held: tuple[logging.LogRecord, ...] = ()
 
     @override
     def emit(self, record: logging.LogRecord) -> None:
         if self.awake or record.levelno >= logging.WARNING:
             print(record.getMessage(), file=sys.stderr, flush=True)
         else:
-            self.latest = record
+            self.held = (*(earlier for earlier in self.held if hasattr(earlier, "lasting")), record)
 
     def wake(self) -> None:
-        self.awake = True
-        if self.latest:
-            self.handle(self.latest)
+        assert self.lock
+        with self.lock:
+            self.awake = True
+            for record in self.held:
+                self.emit(record)
 
 
 @contextmanager

@@ -122,7 +122,7 @@ class Comparer:
                 self.cheap(part, out[start:stop]),
             )
 
-            same_sound(statistics.terms, part.left, part.right, out[start:stop, :-1, SOUND])
+            same_sound(statistics.terms, part.left, part.right, out[start:stop], SOUND)
             if len(self.table.duplicate_free) > 1:
                 out[start:stop, -1, SAME_SOURCE] = source[part.left] == source[part.right]
 

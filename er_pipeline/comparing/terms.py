@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints, Ragged
-from er_pipeline.kernels import kernel, prefetch
+from er_pipeline.kernels import kernel, prefetch, subroutine
 
 # Letters, digits, and the mark for either end of a value.
 SYMBOLS = 37
@@ -39,7 +39,7 @@ class Terms(NamedTuple):
     slots: int  # a power of two, over twice the terms in any two records
 
 
-@kernel
+@subroutine
 def _spell(terms: Terms, value: int, out: Ints) -> tuple[int, int]:
     """Write a value's grams and then its words to `out`. Gives where each ends."""
     start, count, gram = terms.text.starts[value], -1, 0
@@ -69,7 +69,7 @@ def count_grams(terms: Terms, records: Ints, holders: Ints) -> None:
                     last[gram] = record
 
 
-@kernel
+@subroutine
 def _fetch_ahead(terms: Terms, records: Ints, at: int) -> None:
     """A record leads to its values, they to their words, and those to their rarity: one step for each of the next."""
     codes, last = terms.codes, len(records) - 1
