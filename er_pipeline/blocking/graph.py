@@ -1,5 +1,7 @@
 """The co-occurrence graph: each record's best neighbours, found without ever holding all pairs."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints, Ragged
@@ -31,30 +33,55 @@ def _add_rarities(counted: Ragged, rarity: Floats, total: Floats) -> None:
             total[record] += rarity[counted.items[at]]
 
 
+@dataclass(frozen=True)
+class Finder:
+    """What it takes to find any range of records' neighbours."""
+
+    members: Ragged
+    index: Index
+    small: Ragged
+    fallback: Ints
+    side: Ints
+    most: int
+
+    @classmethod
+    def of(cls, blocks: Blocks) -> Finder:
+        tree, index = blocks.blocks, index_of(blocks)
+        small, fallback = lists.transposed(tree.members, len(blocks.records), tree.small), smallest_large_block(blocks)
+        return cls(tree.members, index, small, fallback, blocks.records.side, blocks.max_neighbours)
+
+    def edges(self, first: int, end: int) -> Ints:
+        """The packed edges from each of the records first:end to its best neighbours."""
+        index, most = self.index, self.most
+        shortlist = int(most * (SHORTLIST if most > FEW_NEIGHBOURS else SHORT_SHORTLIST))
+
+        def neighbours(start: int, stop: int) -> Ints:
+            left, right = shortlisted(
+                self.members, index, self.small, self.fallback, self.side, shortlist, first + start, first + stop
+            )
+            return best_edges(left, right, _overlap(index, left, right)[1], most)
+
+        count = end - first
+        return np.concatenate(over_partitions(neighbours, count, min(RECORDS_PER_PARTITION, count // 4 + 1)))
+
+
 def build_graph(blocks: Blocks) -> Graph:
-    count, tree, index = len(blocks.records), blocks.blocks, index_of(blocks)
-    small, fallback = lists.transposed(tree.members, count, tree.small), smallest_large_block(blocks)
+    count, finder = len(blocks.records), Finder.of(blocks)
+    return Graph(weighed(finder.index, *distinct(finder.edges(0, count))), count, blocks.max_neighbours)
 
-    most = blocks.max_neighbours
-    shortlist = int(most * (SHORTLIST if most > FEW_NEIGHBOURS else SHORT_SHORTLIST))
 
-    def neighbours(start: int, stop: int) -> Ints:
-        left, right = shortlisted(tree.members, index, small, fallback, blocks.records.side, shortlist, start, stop)
-        return best_edges(left, right, _overlap(index, left, right)[1], most)
-
-    packed = np.concatenate(over_partitions(neighbours, count, min(RECORDS_PER_PARTITION, count // 4 + 1))).view(
-        np.uint64
-    )
+def distinct(edges: Ints) -> tuple[Ints, Ints, Ints]:
+    """The left, right and better rank of each pair among packed edges, which are sorted in place."""
+    packed = edges.view(np.uint64)
     packed.sort()
-    left, right, rank = (
-        np.empty(len(packed), np.int32),
-        np.empty(len(packed), np.int32),
-        np.empty(len(packed), np.int16),
-    )
+    left, right = np.empty(len(packed), np.int32), np.empty(len(packed), np.int32)
+    rank = np.empty(len(packed), np.int16)
     kept = unpack_edges(packed, left, right, rank)
-    left, right, rank = left[:kept], right[:kept], rank[:kept]
-    del packed
-    return Graph(Edges(left, right, *overlaps(index, left, right), rank), count, blocks.max_neighbours)
+    return left[:kept], right[:kept], rank[:kept]
+
+
+def weighed(index: Index, left: Ints, right: Ints, rank: Ints) -> Edges:
+    return Edges(left, right, *overlaps(index, left, right), rank)
 
 
 def smallest_large_block(blocks: Blocks) -> Ints:

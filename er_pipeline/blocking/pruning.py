@@ -9,11 +9,14 @@ from er_pipeline.settings.blocking import PruningSettings
 
 
 def prune(graph: Graph, settings: PruningSettings) -> Components:
-    edges = graph.edges
-    neighbours = settings.neighbours or max(graph.max_neighbours * 2 // 3, 1)
-    keep = (edges.weight >= settings.min_weight) & (edges.rank <= neighbours)
-    kept = Edges(edges.left[keep], edges.right[keep], edges.weight[keep], edges.strength[keep], edges.rank[keep])
+    kept = kept_edges(graph.edges, graph.max_neighbours, settings)
     return Components(kept, Membership(connected(graph.record_count, kept.left, kept.right)))
+
+
+def kept_edges(edges: Edges, max_neighbours: int, settings: PruningSettings) -> Edges:
+    neighbours = settings.neighbours or max(max_neighbours * 2 // 3, 1)
+    keep = (edges.weight >= settings.min_weight) & (edges.rank <= neighbours)
+    return Edges(edges.left[keep], edges.right[keep], edges.weight[keep], edges.strength[keep], edges.rank[keep])
 
 
 def connected(record_count: int, left: Ints, right: Ints) -> Ints:

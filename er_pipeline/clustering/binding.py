@@ -1,5 +1,7 @@
 """Clustering that honours judgements and the user's rules, also through chains and for pairs that nobody scored."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints
@@ -14,8 +16,26 @@ from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
 FIRM = 0.7
 
 
+class Excerpt(NamedTuple):
+    """What clustering some of a table's records must know of the rest, to treat them as it would in the whole."""
+
+    names: Ints | None = None  # the records' numbers in the table
+    has_same: bool = False  # whether any pair in the table is judged the same
+
+
+WHOLE = Excerpt()
+
+
 def link_judged(
-    sides: Ints, left: Ints, right: Ints, score: Floats, threshold: float, judged: Judged, *, rules: Rules | None = None
+    sides: Ints,
+    left: Ints,
+    right: Ints,
+    score: Floats,
+    threshold: float,
+    judged: Judged,
+    *,
+    rules: Rules | None = None,
+    excerpt: Excerpt = WHOLE,
 ) -> Ints:
     """Average linkage in which judged pairs end up together or apart. Gives the lowest record of each cluster.
 
@@ -24,17 +44,18 @@ def link_judged(
     same, different, rules = judged.saying(SAME), judged.saying(DIFFERENT), rules or Rules.none(len(sides))
     vetoes, marks = np.full(len(different), -np.inf, score.dtype), rules.marks
     edges = np.append(left, different.left), np.append(right, different.right), np.append(score, vetoes)
-    if not len(same) and not rules.identifying:
-        return link(sides, *edges, threshold, lenient=True, marks=marks).cluster
+    names = excerpt.names
+    if not len(same) and not excerpt.has_same and not rules.identifying:
+        return link(sides, *edges, threshold, lenient=True, marks=marks, names=names).cluster
     records, bound = np.arange(len(sides), dtype=np.int32), connected(len(sides), same.left, same.right)
     if rules.identifying:
         bound = unite(sides, bound, _ties(rules, left, right, score), different, marks)
-    firm = link(sides, *edges, max(FIRM, threshold), marks=marks).cluster
+    firm = link(sides, *edges, max(FIRM, threshold), marks=marks, names=names).cluster
     joined = connected(len(sides), np.tile(records, 2), np.concatenate([firm, bound]))
     # Where whole groups cannot follow, only the bound records are joined, and the others choose again.
     broken = breaks_a_rule(joined, sides, different) | newly_mixed(joined, bound, marks)
     start = np.where(broken[joined], bound, joined)
-    return link(sides, *edges, threshold, start=start, lenient=True, marks=marks).cluster
+    return link(sides, *edges, threshold, start=start, lenient=True, marks=marks, names=names).cluster
 
 
 def _ties(rules: Rules, left: Ints, right: Ints, score: Floats) -> Ints:

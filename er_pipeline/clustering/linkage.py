@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from er_pipeline.arrays import Floats, Hashes, Ints
+from er_pipeline.arrays import Bools, Floats, Hashes, Ints
 from er_pipeline.blocking.pruning import connected
 from er_pipeline.clustering.marks import FREE, marks_of_groups
 from er_pipeline.clustering.tables import Judged
@@ -39,18 +39,19 @@ def link(
     start: Ints | None = None,
     lenient: bool = False,
     marks: Ints | None = None,
+    names: Ints | None = None,
 ) -> Linkage:
     """Merge groups while their mean score is above `threshold`. Each pair may be listed once.
 
     Two records with the same side (from 0) never share a cluster, nor do those of a pair scored minus infinity.
     `start` gives groups that are merged beforehand, as the lowest record of each. `lenient` favours lone records.
-    No merge brings two different values of a column of `marks` together.
+    No merge brings two different values of a column of `marks` together. Where the records are part of a table,
+    `names` has their numbers in it (int32, ascending), so that ties go as they would there.
     """
     cluster = np.arange(len(sides), dtype=np.int32) if start is None else start.copy()
     a, b = (left, right) if start is None else (start[left], start[right])
-    leniency = LENIENCY * lenient
-    strong = score > needed(threshold, leniency, 1, ESTABLISHED)
-    # No mean exceeds its largest term, so groups can form only along strong edges.
+    leniency, strong = LENIENCY * lenient, strong_edges(score, threshold, lenient=lenient)
+    names = np.arange(len(sides), dtype=np.int32) if names is None else names
     component = connected(len(sides), a[strong], b[strong])
     inside = component[a] == component[b]
     sources = _sources(sides, cluster)
@@ -58,8 +59,14 @@ def link(
     ends = np.stack([a[inside], b[inside]], axis=1)
     held, admitted = marks_of_groups(cluster, np.empty((len(sides), 0), np.int32) if marks is None else marks)
     count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, held, admitted, ends,
-                   score[inside].astype(np.float64), threshold, leniency, quorum, merges)  # fmt: skip
+                   score[inside].astype(np.float64), threshold, leniency, quorum, names, merges)  # fmt: skip
     return Linkage(cluster, merges[0, :count], merges[1, :count])
+
+
+def strong_edges(score: Floats, threshold: float, *, lenient: bool = False) -> Bools:
+    """No mean exceeds its largest term, so groups can form only along these."""
+    strong: Bools = score > needed(threshold, LENIENCY * lenient, 1, ESTABLISHED)
+    return strong
 
 
 def unite(sides: Ints, start: Ints, ends: Ints, different: Judged, marks: Ints) -> Ints:
@@ -100,6 +107,7 @@ def _merge(
     threshold: float,
     leniency: float,
     quorum: int,
+    names: Ints,
     merges: Floats,
 ) -> int:
     """Each round adds up the edges between the same two groups, finds each group's best, and merges.
@@ -144,7 +152,7 @@ def _merge(
                 if pairs[edge] and not sources[a] & sources[b] and not (marked and _clash(marks, admitted, a, b)):
                     mean = total[edge] / max(pairs[edge], min(np.int64(size[a]) * size[b], quorum))
                     # Ties go by a hash of the pair: by record number, equal scores would merge one pair per round.
-                    mean -= (np.int64(a) * 40503 + np.int64(b) * 2654435761) % 1048573 * 1e-15
+                    mean -= (np.int64(names[a]) * 40503 + np.int64(names[b]) * 2654435761) % 1048573 * 1e-15
                     bar = _needed(threshold, leniency, min(size[a], size[b]), max(size[a], size[b]))
                     for one, other in ((a, b), (b, a)):
                         if mean > bar and (best[one] < 0 or mean > best_score[one]):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from er_pipeline.arrays import Bytes, Ints
+from er_pipeline.arrays import Bools, Bytes, Ints
 from er_pipeline.storage.tables import Table
 
 # A similarity in 0-1 is stored as a byte from 1 to FULL; 0 means that a value is missing.
@@ -22,6 +22,10 @@ class ComparedPairs(Table):
 
     def take(self, rows: Ints | slice) -> ComparedPairs:
         return ComparedPairs(self.left[rows], self.right[rows], self.edit[rows], self.prefix[rows])
+
+    def touching(self, reached: Bools) -> ComparedPairs:
+        """The pairs with either record among those `reached`."""
+        return self.take(np.flatnonzero(reached[self.left] | reached[self.right]))
 
     def followed_by(self, more: ComparedPairs) -> ComparedPairs:
         return ComparedPairs(*map(np.concatenate, zip(vars(self).values(), vars(more).values(), strict=True)))

@@ -16,7 +16,7 @@ from er_pipeline.learning.alias.committee import no_committee
 from er_pipeline.learning.belief import Belief, one_person, quick_logit
 from er_pipeline.learning.experience import Experience
 from er_pipeline.learning.logistic import sigmoid
-from er_pipeline.learning.sample import Sample, draw_sample
+from er_pipeline.learning.sample import Candidates, Sample, draw_sample
 from er_pipeline.learning.scoring import Scorer
 from er_pipeline.learning.self_training import GUESS, learn_table, likeness, only_linking, train
 from er_pipeline.learning.tables import Levels, Model, Weights
@@ -43,7 +43,7 @@ def fit_model(
     """A `truth` teaches like judgements, but binds nothing. An `earlier` model of these pairs spares the rest."""
     comparer, pairs = Comparer(table), features.pairs
     with threadpool_limits(1):  # BLAS sums differ with the number of threads
-        scorer = Scorer(untaught(earlier) if earlier else fit_without_labels(features, comparer), comparer)
+        scorer = Scorer(untaught(earlier) if earlier else fit_without_labels(pairs, comparer), comparer)
         if not len(lessons := lessons_from(judged, truth, pairs.left, pairs.right)):
             return scorer.model
         pairs = pairs.take(np.flatnonzero(near(pairs.left, pairs.right, lessons, sides_of(table))))
@@ -56,13 +56,13 @@ def untaught(model: Model) -> Model:
     return replace(model, weights=weights, committee=no_committee(), judged=Judged.of(), slope=0, distrust=0)
 
 
-def training_sample(features: PairFeatures, comparer: Comparer) -> Sample:
-    sample = draw_sample(comparer, features.pairs)
+def training_sample(pairs: Candidates, comparer: Comparer) -> Sample:
+    sample = draw_sample(comparer, pairs)
     return sample if all(comparer.table.duplicate_free) else sample.grown(likeness(sample.features), GUESS)
 
 
-def fit_without_labels(features: PairFeatures, comparer: Comparer) -> Model:
-    sample, strangers = training_sample(features, comparer), levels.random_pairs(comparer)
+def fit_without_labels(pairs: Candidates, comparer: Comparer) -> Model:
+    sample, strangers = training_sample(pairs, comparer), levels.random_pairs(comparer)
     experience = Experience(comparer, levels.chance_levels(comparer, strangers))
     experienced = experience.logit(sample.pairs, sample.features)
     belief = learn_table(sample, experience, experienced, strangers)
@@ -71,7 +71,7 @@ def fit_without_labels(features: PairFeatures, comparer: Comparer) -> Model:
     probability = sigmoid(one_person(belief.households, sample.pairs, alike))
     doubt = probability * (1 - probability)
     centre = np.tensordot(doubt, sample.features, 1) / (doubt.sum() + np.float32(1e-9))
-    quick, margin = distil(sample, belief, alike, len(features.pairs))
+    quick, margin = distil(sample, belief, alike, len(pairs))
     linking = only_linking(comparer.table, belief.penalties)
     murky = not linking and doubt.sum() > MURKY * probability.sum() + 1
     return Model(

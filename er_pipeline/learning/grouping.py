@@ -1,7 +1,8 @@
 """The `clusters` stage of the pairwise method."""
 
+from er_pipeline.arrays import Floats, Ints
 from er_pipeline.blocking.plan import sides_of
-from er_pipeline.clustering.binding import link_judged
+from er_pipeline.clustering.binding import WHOLE, Excerpt, link_judged
 from er_pipeline.clustering.confidence import confidence_of
 from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import Clusters, Judged, PairScores, Placements
@@ -14,6 +15,19 @@ def group_records(
     scores: PairScores, model: Model, table: Standardized, judged: Judged, settings: ClusteringSettings
 ) -> Clusters:
     edges, rules = (scores.pairs.left, scores.pairs.right, scores.pairs.probability), Rules.of(table, settings)
-    cluster = link_judged(sides_of(table), *edges, settings.threshold(model.threshold), judged, rules=rules)
-    edges = *edges[:2], rules.overruled(cluster, *edges)
-    return Clusters(Placements(cluster, confidence_of(cluster, *edges, judged)))
+    return Clusters(place_records(sides_of(table), *edges, settings.threshold(model.threshold), judged, rules))
+
+
+def place_records(
+    sides: Ints,
+    left: Ints,
+    right: Ints,
+    probability: Floats,
+    threshold: float,
+    judged: Judged,
+    rules: Rules,
+    excerpt: Excerpt = WHOLE,
+) -> Placements:
+    cluster = link_judged(sides, left, right, probability, threshold, judged, rules=rules, excerpt=excerpt)
+    probability = rules.overruled(cluster, left, right, probability)
+    return Placements(cluster, confidence_of(cluster, left, right, probability, judged))

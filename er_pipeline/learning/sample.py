@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -17,6 +18,13 @@ SAMPLE_PAIRS = 50_000
 # Cheap agreement above which a neighbour may be the same entity, and so follows its record into the sample.
 PLAUSIBLE = 0.55
 HOPS = 2
+
+
+class Candidates(Protocol):
+    """`ComparedPairs`, wherever they are kept."""
+
+    def __len__(self) -> int: ...
+    def touching(self, reached: Bools) -> ComparedPairs: ...
 
 
 @dataclass(frozen=True)
@@ -59,22 +67,24 @@ class Sample:
         return replace(self, pairs=self.pairs.followed_by(added), features=features)
 
 
-def draw_sample(comparer: Comparer, pairs: ComparedPairs) -> Sample:
+def draw_sample(comparer: Comparer, pairs: Candidates) -> Sample:
     count = len(comparer.table.records)
     if len(pairs) <= SAMPLE_PAIRS:
-        return Sample(comparer, np.arange(count), 1, pairs, comparer.full(pairs))
+        every = pairs.touching(np.ones(count, np.bool_))
+        return Sample(comparer, np.arange(count), 1, every, comparer.full(every))
     # Each record learns the lowest draw within a few plausible steps, so that a group enters the sample as one.
     turn = (comparer.table.records.draw >> np.uint64(33)).astype(np.int32)
     early = int(2**31 * SAMPLE_PAIRS / len(pairs))
     for _ in range(HOPS):
-        reached = turn < early
-        near = pairs.take(np.flatnonzero(reached[pairs.left] | reached[pairs.right]))
+        near = pairs.touching(turn < early)
         near = near.take(np.flatnonzero(cheap_agreement(comparer, near) > PLAUSIBLE))
         lowest = np.minimum(turn[near.left], turn[near.right])
         np.minimum.at(turn, near.left, lowest)
         np.minimum.at(turn, near.right, lowest)
-    pair_turn = np.minimum(turn[pairs.left], turn[pairs.right])
-    chosen = pairs.take(
+    while len(near := pairs.touching(turn < early)) <= SAMPLE_PAIRS:
+        early = 2 * early + 1
+    pair_turn = np.minimum(turn[near.left], turn[near.right])
+    chosen = near.take(
         np.flatnonzero(pair_turn <= np.partition(pair_turn, SAMPLE_PAIRS)[SAMPLE_PAIRS])[: 2 * SAMPLE_PAIRS]
     )
     held = np.zeros(count, np.bool_)

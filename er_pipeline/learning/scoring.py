@@ -125,13 +125,17 @@ def score_edges(
     else:
         left, right, prior = features.pairs.left, features.pairs.right, scorer.prior(features.pairs)
         probability = final_probability(sides, left, right, prior, Judged.of(), loose)
-        groups = scorer.reunited(link(sides, left, right, probability, LOOSE, quorum=1).cluster)
+        groups = scorer.reunited(loose_groups(sides, left, right, probability))
         more = scorer.comparer.compare(*unscored_pairs(groups, table.records.draw, sides, left, right))
         places = np.searchsorted(pair_keys(left, right), pair_keys(more.left, more.right))
         left, right = np.insert(left, places, more.left), np.insert(right, places, more.right)
         prior = np.insert(prior, places, scorer.prior(more))
     probability = final_probability(sides, left, right, scorer.taught(left, right, prior), model.judged, loose)
     return PairScores(ScoredPairs(left, right, probability, prior))
+
+
+def loose_groups(sides: Ints, left: Ints, right: Ints, probability: Floats, names: Ints | None = None) -> Ints:
+    return link(sides, left, right, probability, LOOSE, quorum=1, names=names).cluster
 
 
 def final_probability(

@@ -25,7 +25,8 @@ from er_pipeline.formats.sources import content_hash, file_hash, read_still_reco
 from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.tables import Model
 from er_pipeline.metrics.truth import read_truth, truth_path
-from er_pipeline.orchestration.stages import Making, Pipeline
+from er_pipeline.orchestration.cluster_assets import ON_CLUSTER
+from er_pipeline.orchestration.stages import Making, Pipeline, has_scheduler
 from er_pipeline.reporting.tables import QualityReport
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
@@ -180,7 +181,9 @@ def clusters(
     return group(pair_scores, optimized_weights, standardized_features, labels.judged, clustering)
 
 
-@PIPELINE.asset("Choosing the next questions", when=lambda settings: not settings.output.ids_only)
+@PIPELINE.asset(
+    "Choosing the next questions", when=lambda settings: not settings.output.ids_only and not has_scheduler(settings)
+)
 def label_queue(
     clusters: Clusters,
     pair_scores: PairScores,
@@ -192,7 +195,7 @@ def label_queue(
     clustering: ClusteringSettings,
     review: ReviewSettings,
 ) -> LabelQueue:
-    """The next pairs worth asking a person about, the best first. Off under `ids_only`."""
+    """The next pairs worth asking a person about, the best first. Off under `ids_only` and on a cluster."""
     from er_pipeline.entities.queue import queue_questions
     from er_pipeline.learning.methods import start_session
 
@@ -300,3 +303,6 @@ def quality_report(
         clustering,
     )
     return build_report(run, optimized_weights, results.run, model)
+
+
+PIPELINE.on_cluster(ON_CLUSTER)

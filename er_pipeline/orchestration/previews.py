@@ -5,7 +5,7 @@ from dataclasses import fields
 import pyarrow as pa
 
 from er_pipeline.storage.columns import first_rows
-from er_pipeline.storage.tables import Table
+from er_pipeline.storage.tables import Table, pieces_of
 
 # Every run stores its previews in Dagster's event log, so they are kept small.
 ROWS = 8
@@ -14,6 +14,7 @@ CHARACTERS = 60
 
 
 def preview(table: Table | pa.Table) -> str:
+    table = next(pieces_of(table))
     if isinstance(table, Table):
         columns = {field.name: first_rows(getattr(table, field.name), ROWS) for field in fields(table)}
     else:

@@ -1,14 +1,18 @@
 """How an asset is declared. This file knows nothing of Dagster, so `er status` need not wait for its import."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
 
 from er_pipeline.settings.model import Settings
 
 type Function = Callable[..., Any]
+
+
+def has_scheduler(settings: Settings) -> bool:
+    return settings.engine.scheduler is not None
 
 
 class Making(NamedTuple):
@@ -20,6 +24,7 @@ class Making(NamedTuple):
     earlier: Callable[[], Any] = lambda: (
         None
     )  # loads its last value, if only judgements and the model have changed since
+    cluster: Any = None  # for a stage `on_cluster`, the `Cluster`
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Stage:
     outside: str
     intact: Callable[[Making], bool]
     on_request: bool
+    on_cluster: bool = False
 
     @property
     def parameters(self) -> list[str]:
@@ -86,6 +92,12 @@ class Pipeline:
 
         return declare
 
+    def on_cluster(self, functions: Iterable[Function]) -> None:
+        """Where er.toml names a scheduler, each of these makes the asset of its name, from and to partitions."""
+        for function in functions:
+            usual = next(stage for stage in self.stages if stage.name == function.__name__)
+            self.stages.append(replace(usual, function=function, when=has_scheduler, on_cluster=True))
+
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(stage.name for stage in self.stages))
@@ -96,5 +108,5 @@ class Pipeline:
         return list(dict.fromkeys(stage.name for stage in self.stages if not stage.on_request))
 
     def active(self, settings: Settings) -> dict[str, Stage]:
-        """The stage that makes each asset under these settings."""
+        """The stage that makes each asset under these settings: of those that apply, the last declared."""
         return {stage.name: stage for stage in self.stages if stage.when(settings)}

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from er_pipeline.orchestration.stages import Making, Pipeline, Stage
 from er_pipeline.progress import log
 from er_pipeline.settings.model import Settings
 from er_pipeline.storage.assets import Stamp, asset_path, load_asset, save_asset, tables_of
+from er_pipeline.storage.tables import Pieces
 
 
 class Outcome(NamedTuple):
@@ -32,6 +34,7 @@ class Workbench:
         self.done: set[str] = set()
         self.writer = ThreadPoolExecutor(1, "asset-writer")
         self.writes: list[Future[None]] = []
+        self.cluster: Any = None
 
     def materialize(self, name: str, selected: Collection[str]) -> Outcome:
         """Bring one asset up to date, out of the `selected` ones that this process will be asked for."""
@@ -49,6 +52,8 @@ class Workbench:
     def close(self) -> None:
         self.writer.shutdown()
         self.values.clear()
+        if self.cluster:
+            self.cluster.close()
 
     def _update(self, stage: Stage) -> Outcome:
         stamp = make_stamp(stage, self.settings, stage.content(self.settings, self.folder), self.stamps)
@@ -67,24 +72,44 @@ class Workbench:
     def _compute(self, stage: Stage, stamp: Stamp) -> Any:
         steps = self.stages.keys() & self.pipeline.routine
         log.info("%s%s", "" if stage.on_request else f"[{len(self.done & steps) + 1}/{len(steps)}] ", stage.doing)
+        if stage.on_cluster and not self.cluster:
+            self._connect()
         arguments = {name: getattr(self.settings, name) for name in stage.sections}
-        arguments |= {name: self._value(name) for name in stage.inputs}
+        arguments |= {name: self._value(name, stage) for name in stage.inputs}
         if "making" in stage.parameters:
             arguments["making"] = Making(
-                self.folder, stamp.fingerprint, stamp.content, partial(self._earlier, stage, stamp)
+                self.folder, stamp.fingerprint, stamp.content, partial(self._earlier, stage, stamp), self.cluster
             )
         return stage.function(**arguments)
 
     def _earlier(self, stage: Stage, stamp: Stamp) -> Any:
         stored, taught = self.stamps.get(stage.name), dict.fromkeys(["labels", "optimized_weights"], "")
         if stored and stored.code == stamp.code and stored.lineage | taught == stamp.lineage | taught:
-            return load_asset(asset_path(self.folder, stage.name), stage.kind)
+            return self._load(stage.name, stage)
         return None
 
-    def _value(self, name: str) -> Any:
+    def _value(self, name: str, reader: Stage) -> Any:
         if name in self.stages and name not in self.values:
-            self.values[name] = load_asset(asset_path(self.folder, name), self.stages[name].kind)
-        return self.values.get(name)
+            self.values[name] = self._load(name, reader)
+        value = self.values.get(name)
+        if value and not reader.on_cluster and any(isinstance(table, Pieces) for table in tables_of(value).values()):
+            for write in self.writes:
+                write.result()
+            return self._load(name, reader)
+        return value
+
+    def _load(self, name: str, reader: Stage) -> Any:
+        keep = self.cluster.keep if reader.on_cluster else None
+        return load_asset(asset_path(self.folder, name), self.stages[name].kind, keep)
+
+    def _connect(self) -> None:
+        if not find_spec("distributed"):
+            raise InputError(
+                "er.toml, engine.scheduler: Dask is not installed. Install er-pipeline[dask], or remove the key."
+            )
+        from er_pipeline.distributed.cluster import Cluster
+
+        self.cluster = Cluster(self.settings.engine, self.folder)
 
     def _refuse_unfit_inputs(self, stage: Stage, stamp: Stamp) -> None:
         """Inputs may lag behind er.toml and the sources, but must all stem from the same tables."""

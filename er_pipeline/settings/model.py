@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from er_pipeline.settings.alias import AliasSettings
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.settings.clustering import ClusteringSettings
 from er_pipeline.settings.databases import Address, DatabaseSettings
+from er_pipeline.settings.engine import EngineSettings
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.settings.klsh import KlshSettings
@@ -90,3 +91,14 @@ class Settings(Section):
     """Which changes are too large to publish unless you accept them."""
     schedule: ScheduleSettings = ScheduleSettings()
     """When the daemon of `er ui`, or of your own deployment, starts a run."""
+    engine: EngineSettings = EngineSettings()
+    """A cluster that does the work on pairs, in the place of this machine."""
+
+    @field_validator("engine")
+    @classmethod
+    def _can_run_the_model(cls, engine: EngineSettings, info: ValidationInfo) -> EngineSettings:
+        model = info.data.get("model")
+        if engine.scheduler and model and (model.method == "klsh" or model.truth):
+            setting = "model.truth" if model.truth else 'model.method = "klsh"'
+            raise ValueError(f"a cluster cannot run {setting}. Remove either that or engine.scheduler.")
+        return engine

@@ -1,7 +1,7 @@
 """An asset's value in a DuckDB file: its tables, and one row in `_asset` for everything else."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -12,10 +12,11 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from er_pipeline.storage import database
 from er_pipeline.storage.columns import WORD_BYTES, from_arrow, to_arrow
-from er_pipeline.storage.tables import Table
+from er_pipeline.storage.tables import Pieces, Table, pieces_of
 
 # A model may hold an infinite weight or a NaN, which plain JSON would turn into null.
 KEEP_NON_FINITE = ConfigDict(ser_json_inf_nan="constants")
+PAIR_TABLES, PIECE_ROWS = ("edges", "pairs"), 1_000_000
 BYTE_AT = f"""
     CREATE MACRO byte_at(words, i)
     AS ((words[i // {WORD_BYTES} + 1] >> (8 * (i % {WORD_BYTES}))::UBIGINT) & 255)::UTINYINT
@@ -52,10 +53,14 @@ def save_asset(path: Path, value: Any, stamp: Stamp) -> None:
     with database.writing(path, compress=False) as connection:
         connection.begin()
         for name, table in tables_of(value).items():
-            arrow = to_arrow(table) if isinstance(table, Table) else table
-            # DuckDB renames columns that differ only in case, and has one type for Arrow's several kinds of text.
-            schemas[name] = arrow.schema.serialize().to_pybytes().hex()
-            connection.from_arrow(arrow).create(database.quote(name))
+            for piece in pieces_of(table):
+                arrow = to_arrow(piece) if isinstance(piece, Table) else piece
+                if name in schemas:
+                    connection.from_arrow(arrow).insert_into(database.quote(name))
+                    continue
+                # DuckDB renames columns that differ only in case, and has one type for Arrow's several kinds of text.
+                schemas[name] = arrow.schema.serialize().to_pybytes().hex()
+                connection.from_arrow(arrow).create(database.quote(name))
         types = get_type_hints(type(value))
         facts = {
             field.name: _adapter(types[field.name]).dump_json((getattr(value, field.name),)).decode()
@@ -70,8 +75,8 @@ def save_asset(path: Path, value: Any, stamp: Stamp) -> None:
         connection.commit()
 
 
-def load_asset[V](path: Path, kind: type[V]) -> V:
-    """The value that `save_asset` was given."""
+def load_asset[V](path: Path, kind: type[V], keep: Callable[[Iterator[Any]], Pieces] | None = None) -> V:
+    """The value that `save_asset` was given. With `keep`, a table of pairs is handed to that piece by piece."""
     types = get_type_hints(kind)
     with database.reading(path) as connection:
         facts, schemas = map(json.loads, connection.sql("SELECT facts, schemas FROM _asset").fetchall()[0])
@@ -79,9 +84,18 @@ def load_asset[V](path: Path, kind: type[V]) -> V:
         connection.execute("SET arrow_large_buffer_size = true")
         for name, encoded in schemas.items():
             schema = pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(encoded)))
+            if keep and name in PAIR_TABLES:
+                parts[name] = keep(_restore(piece, schema, types[name]) for piece in _read_pieces(connection, name))
+                continue
             arrow = connection.sql(f"FROM {database.quote(name)}").to_arrow_table()
             parts[name] = _restore(arrow.rename_columns(schema.names), schema, types[name])
     return kind(**parts)
+
+
+def _read_pieces(connection: database.Connection, name: str) -> Iterator[pa.Table]:
+    reader = connection.sql(f"FROM {database.quote(name)}").to_arrow_reader(PIECE_ROWS)
+    yield from (pa.Table.from_batches([batch]) for batch in reader)
+    yield pa.Table.from_batches([], reader.schema)  # so that an empty table has a piece too
 
 
 def read_fact(path: Path, name: str) -> Any:

@@ -9,6 +9,7 @@ An asset's value is a frozen dataclass. Each of its fields is one of:
 The first two become DuckDB tables named after the field. The first table is the one that the UI previews.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 from er_pipeline.arrays import Ragged
@@ -25,3 +26,14 @@ class Table:
     def __len__(self) -> int:
         column = getattr(self, fields(self)[0].name)
         return len(column.starts) - 1 if isinstance(column, Ragged) else len(column)
+
+
+class Pieces(Table):
+    """Stands in for a table that no process may hold whole. It has at least one piece."""
+
+    def __iter__(self) -> Iterator[Table]:
+        raise NotImplementedError
+
+
+def pieces_of[T](table: T) -> Iterator[T | Table]:
+    return iter(table) if isinstance(table, Pieces) else iter([table])

@@ -34,7 +34,7 @@ SCHEDULE = (3e-3,) * 5 + (1e-3, 3e-4)
 def examples(prepared, count):
     """About `count` pairs as the network sees them. Hard ones are drawn more often, and weigh less for it."""
     comparer, truth = Comparer(prepared.table), prepared.truth
-    sample = training_sample(prepared.features, comparer)
+    sample = training_sample(prepared.features.pairs, comparer)
     same, like = truth[sample.pairs.left] == truth[sample.pairs.right], likeness(sample.features)
     # A large entity has a great many pairs, and should not outvote the rest.
     weight = np.where(same, np.maximum(np.bincount(truth)[truth[sample.pairs.left]] / 3, 1) ** -0.5, 1)

@@ -28,6 +28,7 @@ CASES = {
     "output": ({"ids_only": True}, ["results"]),
     "database": ({"url": "sqlite:///out.db", "table": "people"}, ["database_tables"]),
     "checks": ({"max_shrink": 0.1}, ["results"]),
+    "engine": ({"partition_records": 1000}, []),
     "schedule": ({"cron": "30 2 * * *"}, []),
 }
 
