@@ -1,14 +1,7 @@
-"""Compiled kernels, and running them over partitions on several threads.
+"""Compiled kernels, and the instructions that they need beyond Python's."""
 
-A kernel works on one range of items and writes only that range's results, so the outcome cannot depend on the
-number of threads.
-"""
-
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,6 +15,7 @@ from numba.extending import intrinsic, register_jitable
 from er_pipeline.compiling.ahead import announce, start_second_process
 from er_pipeline.compiling.cache import KernelCache
 from er_pipeline.compiling.signatures import line_for, listed
+from er_pipeline.partitions import thread_count
 
 # How many steps before their use scattered cells are prefetched.
 AHEAD = 8
@@ -103,21 +97,29 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), emit
 
 
-def thread_count() -> int:
-    """The processors that this process may use. Python's own PYTHON_CPU_COUNT overrides it."""
-    return os.process_cpu_count() or 1
+@intrinsic  # type: ignore[untyped-decorator]
+def eight_bytes(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, the bytes `array[index : index + 8]` as one number, the first of them lowest."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        word = ir.IntType(64)
+        return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), ir.PointerType(word)), typ=word, align=1)
+
+    return numba.uint64(array, numba.int64), emit
 
 
-def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """`work(item)` for each item, in order."""
-    pool = ThreadPoolExecutor(thread_count())
-    try:
-        return list(pool.map(work, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
+@intrinsic  # type: ignore[untyped-decorator]
+def places_of(_: Any, byte: Any, array: Any, index: Any) -> Any:
+    """In a kernel, a number whose bit i says whether `array[index + i]` is `byte`, for all 64 bits."""
 
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[1])(context, builder, arguments[1]).data
+        vector, zero = ir.VectorType(ir.IntType(8), 64), ir.IntType(32)(0)
+        address = builder.bitcast(builder.gep(data, [arguments[2]]), ir.PointerType(vector))
+        first = builder.insert_element(ir.Constant(vector, None), arguments[0], zero)
+        repeated = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(zero.type, 64), None))
+        equal = builder.icmp_unsigned("==", builder.load(address, typ=vector, align=1), repeated)
+        return builder.bitcast(equal, ir.IntType(64))
 
-def over_partitions[R](work: Callable[[int, int], R], count: int, size: int) -> list[R]:
-    """`work(start, stop)` for each run of `size` items out of `count`, in order; once even if there are none."""
-    bounds = list(pairwise([*range(0, max(count, 1), size), count]))
-    return [work(*bounds[0])] if len(bounds) == 1 else in_threads(lambda bound: work(*bound), bounds)
+    return numba.uint64(numba.uint8, array, numba.int64), emit

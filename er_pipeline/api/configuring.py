@@ -12,11 +12,13 @@ from er_pipeline.api.summaries import input_columns
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.formats.sheets import Sheet, find_column
+from er_pipeline.formats.sheets import Sheet, find_column, in_one_piece
 from er_pipeline.formats.sources import content_hash, identify_records, read_sheets, source_label
+from er_pipeline.memory import spilled
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps
 from er_pipeline.progress import log
+from er_pipeline.settings.engine import checked_limit
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.model import ModelSettings, Settings, SourceSettings
 from er_pipeline.settings.names import check_names
@@ -40,6 +42,12 @@ def apply_options(known: Settings | None, files: Sequence[File], options: Option
         settings = settings.model_copy(update={"output": settings.output.model_copy(update={"ids_only": ids_only})})
     if accept := options.get("accept"):
         settings = settings.model_copy(update={"checks": settings.checks.model_copy(update={"accept": accept})})
+    if size := options.get("memory_limit"):
+        try:
+            engine = settings.engine.model_copy(update={"memory_limit": checked_limit(str(size))})
+        except ValueError as error:
+            raise InputError(f"The memory limit {error}") from None
+        settings = settings.model_copy(update={"engine": engine})
     if method := options.get("method"):
         try:
             model = ModelSettings.model_validate(settings.model.model_dump() | {"method": method})
@@ -81,7 +89,7 @@ def fit_to_data(
     evidence_fields(fields, cells.column_names)
     settings = settings.model_copy(update={"sources": sources, "fields": fields})
     check_names(settings, cells.column_names)
-    return Configuration(settings, notes, {_fingerprints(settings, content)[0]: raw})
+    return Configuration(settings, notes, {_fingerprints(settings, content)[0]: spilled(raw)})
 
 
 def _is_standardized(settings: Settings, content: str, folder: Path) -> bool:
@@ -141,7 +149,7 @@ def _choose_fields(
 
         log.info("Working out what each column holds")
         proposals = propose_fields(
-            cells.select(new).combine_chunks(),
+            in_one_piece(cells.select(new)),
             ignore=set(ignore) & set(new),
             ids=ids & set(new),
             read_as=_only_mapped(tables, settings.sources, new),

@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     reference: str | Sequence[str] | None
     method: str | None
     ids_only: bool | None
+    memory_limit: str | None
     accept: str | None
 
 

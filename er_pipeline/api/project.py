@@ -19,6 +19,7 @@ from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.reading import naming_failures, read_table
 from er_pipeline.formats.sources import source_path
 from er_pipeline.formats.writing import check_destination, write_table
+from er_pipeline.memory import limited
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.fingerprints import survey
 from er_pipeline.orchestration.history import active_run_file
@@ -225,6 +226,7 @@ class Project:
             settings = apply_options(known, sources, options, self.folder)
             if out is not None:
                 check_destination(Path(out).expanduser(), self._inputs(settings) + self._inputs(known))
+            held.enter_context(limited(settings.engine.memory_bytes, self.folder))
             preload = partial(preload_dagster, self._inputs(settings) if to_run else ())
             configuration = fit_to_data(settings, known, options.get("ignore"), self.folder, preload)
             if known is None:

@@ -1,6 +1,8 @@
 """The co-occurrence graph: each record's best neighbours, found without ever holding all pairs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,10 +10,13 @@ from er_pipeline.arrays import Bools, Floats, Ints, Ragged
 from er_pipeline.blocking import lists
 from er_pipeline.blocking.neighbours import Index, best_edges, fill_overlaps, shortlisted, unpack_edges
 from er_pipeline.blocking.tables import ROOT, Blocks, Edges, Graph
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.kernels import kernel
+from er_pipeline.memory import spilled
+from er_pipeline.partitions import gathered, gathered_columns, in_threads
 
 RECORDS_PER_PARTITION = 25_000
-PAIRS_PER_PARTITION = 200_000
+# About what one list per record takes.
+BYTES_PER_RECORD = 50
 # The small blocks shortlist this many candidates per neighbour kept; all blocks then rank the shortlist.
 # Where records keep few, the table is large, its blocks are selective, and a shorter list loses next to nothing.
 SHORTLIST, SHORT_SHORTLIST, FEW_NEIGHBOURS = 3, 1.34, 15
@@ -19,18 +24,21 @@ SHORTLIST, SHORT_SHORTLIST, FEW_NEIGHBOURS = 3, 1.34, 15
 
 def index_of(blocks: Blocks) -> Index:
     count, tree = len(blocks.records), blocks.blocks
-    rarity = np.log1p(count / tree.members.sizes.astype(np.float32))
+    starts = tree.members.starts
+    rarity = gathered(lambda a, b: np.log1p(count / np.diff(starts[a : b + 1]).astype(np.float32)), len(tree))
     counted = lists.transposed(tree.members, count, tree.counts)
-    total = np.zeros(count, np.float32)
-    _add_rarities(counted, rarity, total)
-    return Index(counted, rarity, np.sqrt(np.where(counted.sizes > 0, total, np.float32(1))))
+    norm = np.empty(count, np.float32)
+    _fill_norms(counted, rarity, norm)
+    return Index(counted, rarity, norm)
 
 
 @kernel
-def _add_rarities(counted: Ragged, rarity: Floats, total: Floats) -> None:
-    for record in range(len(total)):
+def _fill_norms(counted: Ragged, rarity: Floats, norm: Floats) -> None:
+    for record in range(len(norm)):
+        total = np.float32(0)
         for at in range(counted.starts[record], counted.starts[record + 1]):
-            total[record] += rarity[counted.items[at]]
+            total += rarity[counted.items[at]]
+        norm[record] = np.sqrt(total) if total else 1
 
 
 @dataclass(frozen=True)
@@ -43,12 +51,18 @@ class Finder:
     fallback: Ints
     side: Ints
     most: int
+    weak: float
 
     @classmethod
     def of(cls, blocks: Blocks) -> Finder:
-        tree, index = blocks.blocks, index_of(blocks)
-        small, fallback = lists.transposed(tree.members, len(blocks.records), tree.small), smallest_large_block(blocks)
-        return cls(tree.members, index, small, fallback, blocks.records.side, blocks.max_neighbours)
+        tree, count = blocks.blocks, len(blocks.records)
+        steps: list[Callable[[], Any]] = [
+            lambda: index_of(blocks),
+            lambda: lists.transposed(tree.members, count, tree.small),
+            lambda: spilled(smallest_large_block(blocks)),
+        ]
+        index, small, fallback = in_threads(lambda step: step(), steps, BYTES_PER_RECORD * count)
+        return cls(tree.members, index, small, fallback, blocks.records.side, blocks.max_neighbours, float(blocks.weak))
 
     def edges(self, first: int, end: int) -> Ints:
         """The packed edges from each of the records first:end to its best neighbours."""
@@ -59,15 +73,25 @@ class Finder:
             left, right = shortlisted(
                 self.members, index, self.small, self.fallback, self.side, shortlist, first + start, first + stop
             )
-            return best_edges(left, right, _overlap(index, left, right)[1], most)
+            return best_edges(left, right, _overlap(index, left, right)[1], most, self.weak)
 
         count = end - first
-        return np.concatenate(over_partitions(neighbours, count, min(RECORDS_PER_PARTITION, count // 4 + 1)))
+        return gathered(neighbours, count, min(RECORDS_PER_PARTITION, count // 4 + 1))
 
 
 def build_graph(blocks: Blocks) -> Graph:
     count, finder = len(blocks.records), Finder.of(blocks)
-    return Graph(weighed(finder.index, *distinct(finder.edges(0, count))), count, blocks.max_neighbours)
+    packed, index = finder.edges(0, count), finder.index
+    del finder
+    ends = distinct(packed)
+    del packed
+    return graph_of(weighed(index, *ends), blocks)
+
+
+def graph_of(edges: Edges, blocks: Blocks) -> Graph:
+    """One that has been spared its weak edges needs no pruning."""
+    most = blocks.max_neighbours
+    return Graph(edges, len(blocks.records), most, most if blocks.weak else max(most * 2 // 3, 1))
 
 
 def distinct(edges: Ints) -> tuple[Ints, Ints, Ints]:
@@ -77,7 +101,7 @@ def distinct(edges: Ints) -> tuple[Ints, Ints, Ints]:
     left, right = np.empty(len(packed), np.int32), np.empty(len(packed), np.int32)
     rank = np.empty(len(packed), np.int16)
     kept = unpack_edges(packed, left, right, rank)
-    return left[:kept], right[:kept], rank[:kept]
+    return spilled((left[:kept], right[:kept], rank[:kept]))
 
 
 def weighed(index: Index, left: Ints, right: Ints, rank: Ints) -> Edges:
@@ -85,26 +109,31 @@ def weighed(index: Index, left: Ints, right: Ints, rank: Ints) -> Edges:
 
 
 def smallest_large_block(blocks: Blocks) -> Ints:
-    """Per record, the smallest of its blocks that are over the cap, or -1. Copies beyond number meet only there."""
-    tree, smallest = blocks.blocks, np.full(len(blocks.records), -1, np.int32)
-    large = np.flatnonzero(~tree.small & (tree.counts | tree.counts[tree.parent] & (tree.parent != ROOT)))
-    _stamp(tree.members, large[np.argsort(-tree.members.sizes[large], stable=True)], smallest)
+    """Per record, the smallest of its blocks that are over the cap, or -1, and its place there.
+
+    Copies beyond number meet only in those.
+    """
+    tree, smallest = blocks.blocks, np.full((len(blocks.records), 2), -1, np.int32)
+    large = np.flatnonzero(~tree.small)
+    large = large[tree.counts[large] | tree.counts[tree.parent[large]] & (tree.parent[large] != ROOT)]
+    sizes = tree.members.starts[large + 1] - tree.members.starts[large]
+    _stamp(tree.members, large[np.argsort(-sizes, stable=True)], smallest)
     return smallest
 
 
 @kernel
-def _stamp(members: Ragged, blocks: Ints, last_block: Ints) -> None:
+def _stamp(members: Ragged, blocks: Ints, last: Ints) -> None:
     for block in blocks:
         for at in range(members.starts[block], members.starts[block + 1]):
-            last_block[members.items[at]] = block
+            last[members.items[at], 0], last[members.items[at], 1] = block, at - members.starts[block]
 
 
 def overlaps(index: Index, left: Ints, right: Ints) -> tuple[Ints, Floats]:
     """Each pair's weight and strength."""
-    parts = over_partitions(
-        lambda start, stop: _overlap(index, left[start:stop], right[start:stop]), len(left), PAIRS_PER_PARTITION
+    weight, strength = gathered_columns(
+        lambda start, stop: _overlap(index, left[start:stop], right[start:stop]), len(left)
     )
-    return np.concatenate([weight for weight, _ in parts]), np.concatenate([strength for _, strength in parts])
+    return weight, strength
 
 
 def _overlap(index: Index, left: Ints, right: Ints) -> tuple[Ints, Floats]:

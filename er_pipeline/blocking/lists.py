@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from er_pipeline.arrays import Bools, Ints, Ragged, starts_of
+from er_pipeline.arrays import Bools, Ints, Ragged, joined_lists, starts_of
 from er_pipeline.kernels import AHEAD, kernel, prefetch
+from er_pipeline.memory import spilled
+from er_pipeline.partitions import partitions
 
-
-def joined(parts: list[Ragged]) -> Ragged:
-    """The rows of all parts, one part after another."""
-    if len(parts) == 1:
-        return parts[0]
-    return Ragged(starts_of(np.concatenate([p.sizes for p in parts])), np.concatenate([p.items for p in parts]))
+RECORDS_PER_PARTITION = 20_000
 
 
 def chosen_rows(lists: Ragged, chosen: Bools) -> Ragged:
@@ -21,9 +18,9 @@ def chosen_rows(lists: Ragged, chosen: Bools) -> Ragged:
 def transposed(lists: Ragged, width: int, rows: Bools | None = None) -> Ragged:
     """For each item below `width`, the rows that hold it, ascending. Only `rows` take part, if given."""
     rows = np.ones(len(lists.starts) - 1, np.bool_) if rows is None else rows
-    places, holders = np.zeros(width + 2, np.int64), np.empty(len(lists.items), np.int32)
+    places, holders = np.zeros(width + 2, np.int64), np.empty(lists.starts[-1], np.int32)
     _transpose(lists.starts, lists.items, rows, places, holders)
-    return Ragged(places[:-1], holders[: places[-1]])
+    return spilled(Ragged(places[:-1], holders[: places[-1]]))
 
 
 @kernel
@@ -46,9 +43,15 @@ def _transpose(starts: Ints, items: Ints, rows: Bools, places: Ints, holders: In
 
 def rarest(lists: Ragged, frequency: Ints, most: int) -> Ragged:
     """Per row, its `most` rarest distinct items. An item with a frequency below two pairs nothing and is dropped."""
-    starts, items = np.zeros(len(lists.starts), np.int64), np.empty(len(lists.items) + 1, np.int32)
-    _keep_rarest(lists.starts, lists.items, frequency.astype(np.int32, copy=False), most, starts, items)
-    return Ragged(starts, items[: starts[-1]])
+    frequency = frequency.astype(np.int32, copy=False)
+
+    def work(first: int, stop: int) -> Ragged:
+        own = lists.starts[first : stop + 1]
+        starts, items = np.zeros(len(own), np.int64), np.empty(own[-1] - own[0] + 1, np.int32)
+        _keep_rarest(own, lists.items, frequency, most, starts, items)
+        return Ragged(starts, items)
+
+    return joined_lists(partitions(work, len(lists.starts) - 1))
 
 
 @kernel
@@ -73,35 +76,60 @@ def _keep_rarest(starts: Ints, items: Ints, frequency: Ints, most: int, kept_sta
         kept_starts[row + 1] = end
 
 
-def keys_of_records(codes: Ints, columns: Ints, shifts: Ints, of_value: Ragged, width: int) -> Ragged:
+def keys_of_records(codes: Ints, columns: Ints, shifts: Ints, of_value: Ragged) -> Ragged:
     """Each record's distinct keys. Its value in `columns[i]` is row `code - shifts[i]` of `of_value`."""
-    starts, last_holder = np.zeros(len(codes) + 1, np.int64), np.full(width, -1, np.int32)
-    items = _gather(codes, columns, shifts, of_value.starts, of_value.items, last_holder, starts)
-    return Ragged(starts, items[: starts[-1]])
+
+    def work(first: int, stop: int) -> Ragged:
+        starts = np.zeros(stop - first + 1, np.int64)
+        return Ragged(starts, _gather(codes[first:stop], columns, shifts, of_value.starts, of_value.items, starts))
+
+    return joined_lists(partitions(work, len(codes), RECORDS_PER_PARTITION))
 
 
 @kernel
-def _gather(
-    codes: Ints, columns: Ints, shifts: Ints, value_starts: Ints, value_keys: Ints, last_holder: Ints, starts: Ints
-) -> Ints:
-    room = 0
+def _gather(codes: Ints, columns: Ints, shifts: Ints, value_starts: Ints, value_keys: Ints, starts: Ints) -> Ints:
+    """`holder` has the last record with a key of each hash, so only the few keys that might repeat are looked for."""
+    spans, room = np.zeros((len(codes), len(columns), 2), np.int64), 0
     for record in range(len(codes)):
         for i in range(len(columns)):
-            if codes[record, columns[i]] >= 0:
-                value = codes[record, columns[i]] - shifts[i]
-                room += value_starts[value + 1] - value_starts[value]
-    keys, end = np.empty(room, np.int32), 0
+            value, present = max(codes[record, columns[i]] - shifts[i], 0), codes[record, columns[i]] >= 0
+            spans[record, i, 0], spans[record, i, 1] = value_starts[value], value_starts[value + present]
+            room += spans[record, i, 1] - spans[record, i, 0]
+    keys, end, holder = np.empty(room, np.int32), 0, np.full(4096, -1, np.int32)
     for record in range(len(codes)):
         for i in range(len(columns)):
-            if codes[record, columns[i]] >= 0:
-                value = codes[record, columns[i]] - shifts[i]
-                for at in range(value_starts[value], value_starts[value + 1]):
-                    if last_holder[value_keys[at]] != record:
-                        last_holder[value_keys[at]] = record
-                        keys[end] = value_keys[at]
-                        end += 1
+            prefetch(value_keys, spans[min(record + AHEAD, len(codes) - 1), i, 0])
+            for at in range(spans[record, i, 0], spans[record, i, 1]):
+                key, new = value_keys[at], True
+                if holder[key & 4095] == record:
+                    for earlier in range(starts[record], end):
+                        new &= keys[earlier] != key
+                holder[key & 4095], keys[end] = record, key
+                end += new
         starts[record + 1] = end
     return keys
+
+
+def shared_only(lists: Ragged, width: int) -> tuple[Ragged, Bools]:
+    """Without the items that one row alone holds, the others being renumbered in place; and which those others are."""
+    number = np.zeros(width, np.int32)
+    _drop_lone(lists.starts, lists.items, number)
+    return Ragged(lists.starts, lists.items[: lists.starts[-1]]), number >= 0
+
+
+@kernel
+def _drop_lone(starts: Ints, items: Ints, number: Ints) -> None:
+    for item in items:
+        number[item] += 1
+    count = end = first = 0
+    for item in range(len(number)):
+        number[item], count = (count, count + 1) if number[item] > 1 else (-1, count)
+    for row in range(len(starts) - 1):
+        for at in range(first, starts[row + 1]):
+            prefetch(number, np.int64(items[min(at + 2 * AHEAD, len(items) - 1)]))
+            items[end] = number[items[at]]
+            end += items[end] >= 0
+        first, starts[row + 1] = starts[row + 1], end
 
 
 @kernel

@@ -14,6 +14,7 @@ SPREAD = (0.0, 0.5, 0.382, 0.236)
 RECORD_BITS, RANK_BITS = 28, 8
 LOW_BITS = (1 << RECORD_BITS) - 1
 SCORE_STEPS, STRENGTH_STEPS = 1 << 16, 1 << 20
+FAR_BEHIND = 0.8
 ONE = np.uint32(1)
 
 
@@ -100,8 +101,8 @@ def shortlisted(
 ) -> tuple[Ints, Ints]:
     """Each of the records start:stop beside each of the `most` others that its small blocks speak for best.
 
-    `small` lists each record's blocks that are within the cap, and `fallback` its smallest other one, or -1. A hash
-    table adds up, per record `met`, the rarity of the small blocks shared with it.
+    `small` lists each record's blocks that are within the cap, and `fallback` has its smallest other one, or -1, and
+    its place in that. A hash table adds up, per record `met`, the rarity of the small blocks shared with it.
     """
     (member_starts, member), (own_starts, own), rarity = members, small, index.rarity
     left, right, count = np.empty((stop - start) * most, np.int32), np.empty((stop - start) * most, np.int32), 0
@@ -141,20 +142,19 @@ def shortlisted(
             for place in range(member_starts[block], member_starts[block + ONE]):
                 visits[np.uint64(total)], rarities[np.uint64(total)] = member[np.uint64(place)], rarity[block]
                 total += 1
-        prefetch(member_starts, np.int64(max(fallback[min(record + 2, stop - 1)], 0)))
-        prefetch(member, member_starts[max(fallback[min(record + 1, stop - 1)], 0)])
-        if fallback[record] >= 0:
-            first = member_starts[fallback[record]]
-            size = member_starts[fallback[record] + 1] - first
-            own_place, high = 0, size
-            while high - own_place > 1:
-                middle = (own_place + high) // 2
-                own_place, high = (middle, high) if member[first + middle] <= record else (own_place, middle)
+        far, near, large = (
+            max(fallback[min(record + 4, stop - 1), 0], 0),
+            min(record + 2, stop - 1),
+            fallback[record, 0],
+        )
+        prefetch(member_starts, np.int64(far))
+        prefetch(rarity, np.int64(far))
+        prefetch(member, member_starts[max(fallback[near, 0], 0)] + fallback[near, 1])
+        if large >= 0:
+            first, size = member_starts[large], member_starts[large + 1] - member_starts[large]
             for share in SPREAD:
-                visits[total], rarities[total] = (
-                    member[first + (own_place + 1 + int(share * size)) % size],
-                    rarity[fallback[record]],
-                )
+                step = fallback[record, 1] + 1 + int(share * size)
+                visits[total], rarities[total] = member[first + step - size * (step >= size)], rarity[large]
                 total += 1
 
         used, mask = 0, np.uint32(len(met) - 1)
@@ -181,8 +181,11 @@ def shortlisted(
 
 
 @kernel
-def best_edges(left: Ints, right: Ints, strength: Floats, most: int) -> Ints:
-    """The packed edges from each left record to its `most` strongest. Inverted bits send ties to the lower record."""
+def best_edges(left: Ints, right: Ints, strength: Floats, most: int, weak: float) -> Ints:
+    """The packed edges from each left record to its `most` strongest, but for `weak` ones far behind its best.
+
+    Inverted bits send ties to the lower record.
+    """
     edges, scored, count, first = np.empty(len(left), np.int64), np.empty(len(left) + 1, np.int64), 0, 0
     while first < len(left):
         record, listed = left[first], 0
@@ -190,6 +193,8 @@ def best_edges(left: Ints, right: Ints, strength: Floats, most: int) -> Ints:
             scored[listed] = int(strength[first] * STRENGTH_STEPS) << RECORD_BITS | LOW_BITS - right[first]
             listed, first = listed + 1, first + 1
         for place in range(_keep_best(scored, listed, most)):
+            if scored[place] >> RECORD_BITS < min(weak * STRENGTH_STEPS, FAR_BEHIND * (scored[0] >> RECORD_BITS)):
+                break
             other = ~scored[place] & LOW_BITS
             edges[count] = (min(record, other) << RECORD_BITS | max(record, other)) << RANK_BITS | place + 1
             count += 1

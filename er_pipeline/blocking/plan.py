@@ -19,6 +19,7 @@ SMALLEST_CAP = 8
 # A description's few rarest words find its matches; the rest would drown the other fields.
 LONG_TEXT_WORDS = 6
 NEIGHBOURS_IN_ALL = 1_200_000
+WEAK = 0.25
 
 
 def automatic_rules(table: Standardized) -> list[RuleSettings]:
@@ -80,6 +81,11 @@ def affordable_neighbours(record_count: int) -> int:
     if record_count <= TINY:
         return TINY * 3 // 2  # so that pruning's two thirds still keep every pair
     return int(np.clip(NEIGHBOURS_IN_ALL / rounded(record_count), 6, 30))
+
+
+def weak_strength(record_count: int) -> float:
+    """In a large table most records have few true neighbours or none, and chance fills their lists."""
+    return WEAK if record_count > MEDIUM else 0
 
 
 def sides_of(table: Standardized) -> Ints:

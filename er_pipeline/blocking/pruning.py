@@ -5,18 +5,18 @@ import numpy as np
 from er_pipeline.arrays import Ints
 from er_pipeline.blocking.tables import Components, Edges, Graph, Membership
 from er_pipeline.kernels import kernel
+from er_pipeline.memory import spilled
 from er_pipeline.settings.blocking import PruningSettings
 
 
 def prune(graph: Graph, settings: PruningSettings) -> Components:
-    kept = kept_edges(graph.edges, graph.max_neighbours, settings)
+    kept = kept_edges(graph.edges, graph.neighbours, settings)
     return Components(kept, Membership(connected(graph.record_count, kept.left, kept.right)))
 
 
-def kept_edges(edges: Edges, max_neighbours: int, settings: PruningSettings) -> Edges:
-    neighbours = settings.neighbours or max(max_neighbours * 2 // 3, 1)
-    keep = (edges.weight >= settings.min_weight) & (edges.rank <= neighbours)
-    return Edges(edges.left[keep], edges.right[keep], edges.weight[keep], edges.strength[keep], edges.rank[keep])
+def kept_edges(edges: Edges, usual_neighbours: int, settings: PruningSettings) -> Edges:
+    keep = (edges.weight >= settings.min_weight) & (edges.rank <= (settings.neighbours or usual_neighbours))
+    return edges if keep.all() else Edges(*(spilled(column[keep]) for column in vars(edges).values()))
 
 
 def connected(record_count: int, left: Ints, right: Ints) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Floats, Ints, Ragged, starts_of
+from er_pipeline.arrays import Floats, Ints, Ragged, joined_lists, starts_of
 from er_pipeline.blocking import lists
 from er_pipeline.settings.blocking import Part, RuleName, RuleSettings
 from er_pipeline.settings.fields import FieldType
@@ -49,13 +49,15 @@ class RuleValues:
 
     def frequency(self, keys: ValueKeys) -> Ints:
         """How many records hold each key."""
-        holders = np.repeat(self.table.values.records[self.rows], keys.of_value.sizes)
-        return np.bincount(keys.of_value.items, holders, len(keys.text)).astype(np.int32)
+        held = np.zeros(len(keys.text), np.int32)
+        records = np.concatenate([self.table.values.records[field.start : field.stop] for field in self.fields])
+        np.add.at(held, keys.of_value.items, np.repeat(records, keys.of_value.sizes))
+        return held
 
-    def of_records(self, columns: Ints, of_value: Ragged, width: int) -> Ragged:
-        """Each record's distinct keys, which are below `width`. `columns` are those of the fields."""
+    def of_records(self, columns: Ints, of_value: Ragged) -> Ragged:
+        """Each record's distinct keys. `columns` are those of the fields."""
         shifts = [f.start for f in self.fields] - starts_of(np.array([f.stop - f.start for f in self.fields]))[:-1]
-        return lists.keys_of_records(self.table.records.codes, columns, shifts, of_value, width)
+        return lists.keys_of_records(self.table.records.codes, columns, shifts, of_value)
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,8 @@ def exact(values: RuleValues, settings: RuleSettings) -> ValueKeys:
 @rule("tokens")
 def tokens(values: RuleValues, settings: RuleSettings) -> ValueKeys:
     starts, items = values.table.values.tokens
-    sizes = np.concatenate([np.diff(starts[field.start : field.stop + 1]) for field in values.fields])
-    words = np.concatenate([items[starts[field.start] : starts[field.stop]] for field in values.fields])
-    return ValueKeys(Ragged(starts_of(sizes), words), values.table.tokens.text)
+    words = joined_lists(Ragged(starts[field.start : field.stop + 1], items) for field in values.fields)
+    return ValueKeys(words, values.table.tokens.text)
 
 
 @rule("qgrams")

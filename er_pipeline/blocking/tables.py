@@ -48,6 +48,7 @@ class Blocks:
     records: Sides
     rules: tuple[Rule, ...]
     max_neighbours: int
+    weak: float  # the strength under which the graph may leave an edge out, or 0
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Graph:
     edges: Edges
     record_count: int
     max_neighbours: int
+    neighbours: int  # how many of those pruning keeps, unless it is told otherwise
 
 
 @dataclass(frozen=True)

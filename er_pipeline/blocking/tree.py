@@ -1,18 +1,20 @@
 """Build the block tree: rules make blocks, nested rules split them, and so does the size cap."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools, Hashes, Ints, Ragged, scramble, starts_of
+from er_pipeline.arrays import Bools, Hashes, Ints, Ragged, RaggedPile, joined_lists, joined_texts, scramble, starts_of
 from er_pipeline.blocking import lists, plan
 from er_pipeline.blocking.rules import NEEDS, RULES, RuleValues
 from er_pipeline.blocking.tables import ROOT, Blocks, Keys, Rule, Sides, Tree
 from er_pipeline.errors import InputError, did_you_mean
-from er_pipeline.kernels import in_threads
+from er_pipeline.memory import Pile
+from er_pipeline.partitions import gathered_columns, in_turn
 from er_pipeline.settings.blocking import BlockingSettings, RuleSettings
 from er_pipeline.standardizing.tables import Standardized
 
@@ -20,7 +22,9 @@ from er_pipeline.standardizing.tables import Standardized
 SPLITTING_KEYS = 7
 # Nested rules multiply their keys. Beyond this a run would exhaust memory rather than find more pairs.
 MAX_BLOCKS_PER_RECORD = 1000
-MEMBERS_PER_PARTITION = 200_000
+MEMBERS_PER_PARTITION = 100_000
+# About what one rule takes while it is worked out.
+BYTES_PER_RECORD = 80
 
 
 @dataclass(frozen=True)
@@ -34,25 +38,31 @@ class RecordKeys:
 
 @dataclass
 class Growing:
-    """A tree under construction, as one `Tree` per step."""
+    """A tree under construction."""
 
     table: Standardized
     keys_of: Callable[[RuleSettings], RecordKeys]
-    parts: list[Tree] = field(default_factory=list)
-    keys: list[RecordKeys] = field(default_factory=list)
+    columns: tuple[Pile, ...] = field(default_factory=lambda: (Pile(), Pile(), Pile(), Pile()))
+    members: RaggedPile = field(default_factory=RaggedPile)
+    keys: list[tuple[Rule, pa.Array]] = field(default_factory=list)
 
-    def add_keys(self, keys: RecordKeys) -> int:
+    def add_keys(self, rule: Rule, text: pa.Array) -> int:
         """Returns the row of `Keys` at which they start."""
-        self.keys.append(keys)
-        return sum(len(earlier.text) for earlier in self.keys[:-1])
+        self.keys.append((rule, text))
+        return sum(len(earlier) for _, earlier in self.keys[:-1])
 
     def add(self, key: Ints, level: Ints | int, parent: Ints | int, counts: bool, members: Ragged) -> Ints:
         """Returns the new blocks' rows."""
-        first, size = sum(map(len, self.parts)), len(key)
-        levels, parents = np.full(size, level, np.int8), np.full(size, parent, np.int32)
-        self.parts.append(
-            Tree(key.astype(np.int32), levels, parents, np.full(size, counts), np.zeros(size, np.bool_), members)
+        first, size = self.columns[0].rows, len(key)
+        parts = (
+            key.astype(np.int32),
+            np.full(size, level, np.int8),
+            np.full(size, parent, np.int32),
+            np.full(size, counts),
         )
+        for pile, part in zip(self.columns, parts, strict=True):
+            pile.add(part)
+        self.members.add(members)
         return np.arange(first, first + size)
 
     def nest(self, rules: Sequence[RuleSettings], rows: Ints, members: Ragged, level: int) -> None:
@@ -64,15 +74,14 @@ class Growing:
                     f'er.toml, blocking.rules: nesting "{settings.rule}" puts each record in more than '
                     f"{MAX_BLOCKS_PER_RECORD} blocks. Nest fewer rules, or lower their `rarest`."
                 )
-            parent, key, pieces = split_blocks(members, keys.of_record, len(keys.text), above_parent=False)
-            added = self.add(key + self.add_keys(keys), level, rows[parent], not settings.then, pieces)
+            parent, key, pieces = split_blocks(members, keys.of_record, len(keys.text))
+            added = self.add(key + self.add_keys(keys.rule, keys.text), level, rows[parent], not settings.then, pieces)
             self.nest(settings.then, added, pieces, level + 1)
 
     def whole(self) -> Tree:
-        *columns, members = zip(*(vars(part).values() for part in self.parts), strict=True)
-        key, level, parent, counts, small = map(np.concatenate, columns)
-        self.parts = [Tree(key, level, parent, counts, small, lists.joined(list(members)))]
-        return self.parts[0]
+        """No block is `small` yet."""
+        key, level, parent, counts = (pile.whole() for pile in self.columns)
+        return Tree(key, level, parent, counts, np.zeros(len(key), np.bool_), self.members.whole())
 
 
 def build_blocks(
@@ -86,62 +95,73 @@ def build_blocks(
     automatic = settings.keep_automatic or not settings.rules
     rules = [*settings.rules, *((automatic_rules or plan.automatic_rules(table)) if automatic else ())]
 
-    def first_level(rule: RuleSettings) -> tuple[RecordKeys, Ragged]:
+    def first_level(rule: RuleSettings) -> tuple[Rule, pa.Array, Ragged]:
         keys = growing.keys_of(rule)
-        return keys, lists.transposed(keys.of_record, len(keys.text))
+        return keys.rule, keys.text, lists.transposed(keys.of_record, len(keys.text))
 
-    for rule, (keys, members) in zip(rules, in_threads(first_level, rules), strict=True):
-        rows = growing.add(np.arange(len(keys.text)) + growing.add_keys(keys), 1, ROOT, not rule.then, members)
+    def affordable(sizes: Ints, among: Bools | slice) -> Bools:
+        return sizes <= (settings.max_block_size or plan.affordable_block_size(sizes[among], count))
+
+    firsts = in_turn(first_level, rules, BYTES_PER_RECORD * count)
+    for rule, (named, text, members) in zip(rules, firsts, strict=True):
+        rows = growing.add(np.arange(len(text)) + growing.add_keys(named, text), 1, ROOT, not rule.then, members)
         growing.nest(rule.then, rows, members, 2)
 
     tree = growing.whole()
-    sizes = tree.members.sizes
-    tree.small[:] = tree.counts & (
-        sizes <= (settings.max_block_size or plan.affordable_block_size(sizes[tree.counts], count))
-    )
-    if (large := tree.counts & ~tree.small).any():
-        split_large = split_by_each_other if automatic else split_by_values
-        split_large(growing, tree, np.flatnonzero(large), lists.chosen_rows(tree.members, large))
-        first_piece, tree = len(tree), growing.whole()
-        sizes = tree.members.sizes[first_piece:]
-        tree.small[first_piece:] = sizes <= (settings.max_block_size or plan.affordable_block_size(sizes, count))
+    small = tree.counts & affordable(tree.members.sizes, tree.counts)
+    if (large := tree.counts & ~small).any():
+        (split_by_each_other if automatic else split_by_values)(growing, tree, large)
+        tree = growing.whole()
+        starts = tree.members.starts[len(small) :]
+        tree.small[len(small) :] = affordable(np.diff(starts), slice(None))
+    tree.small[: len(small)] = small
 
-    rule_of_key = np.repeat(np.arange(len(growing.keys), dtype=np.int16), [len(keys.text) for keys in growing.keys])
+    used, texts = zip(*growing.keys, strict=True)
     return Blocks(
         blocks=tree,
-        keys=Keys(rule_of_key, pa.concat_arrays([keys.text for keys in growing.keys])),
+        keys=Keys(np.repeat(np.arange(len(used), dtype=np.int16), [len(text) for text in texts]), joined_texts(texts)),
         records=Sides(plan.sides_of(table)),
-        rules=tuple(keys.rule for keys in growing.keys),
+        rules=used,
         max_neighbours=settings.max_neighbours or plan.affordable_neighbours(count),
+        weak=0 if settings.max_neighbours or settings.rules else plan.weak_strength(count),
     )
 
 
-def split_by_each_other(growing: Growing, tree: Tree, rows: Ints, members: Ragged) -> None:
+def split_by_each_other(growing: Growing, tree: Tree, large: Bools) -> None:
     """Two records that share no small block meet where they share two large ones, such as a surname and a town."""
-    of_record = lists.transposed(members, len(growing.table.records))
-    of_record = lists.rarest(of_record, members.sizes, SPLITTING_KEYS)
-    parent, other, pieces = split_blocks(
-        lists.transposed(of_record, len(rows)), of_record, len(rows), above_parent=True
-    )
-    growing.add(tree.key[rows[other]], tree.level[rows[parent]] + 1, rows[parent], False, pieces)
+    rows, members = np.flatnonzero(large), lists.chosen_rows(tree.members, large)
+    sizes, of_record = members.sizes, lists.transposed(members, len(growing.table.records))
+    del members
+    of_record = lists.rarest(of_record, sizes, SPLITTING_KEYS)
+    for parent, other, pieces in pieces_of(lists.transposed(of_record, len(rows)), of_record, len(rows), True):
+        growing.add(tree.key[rows[other]], tree.level[rows[parent]] + 1, rows[parent], False, pieces)
 
 
-def split_by_values(growing: Growing, tree: Tree, rows: Ints, members: Ragged) -> None:
+def split_by_values(growing: Growing, tree: Tree, large: Bools) -> None:
     """The user's rules may all read one field, so their large blocks are split by the most varied fields."""
+    rows, members = np.flatnonzero(large), lists.chosen_rows(tree.members, large)
     varied = sorted(growing.table.fields, key=lambda field: field.start - field.stop)[:SPLITTING_KEYS]
     for name in plan.names(varied):
         keys = growing.keys_of(RuleSettings(rule="exact", fields=(name,)))
-        parent, key, pieces = split_blocks(members, keys.of_record, len(keys.text), above_parent=False)
-        growing.add(key + growing.add_keys(keys), tree.level[rows[parent]] + 1, rows[parent], False, pieces)
+        first_key = growing.add_keys(keys.rule, keys.text)
+        for parent, key, pieces in pieces_of(members, keys.of_record, len(keys.text), False):
+            growing.add(key + first_key, tree.level[rows[parent]] + 1, rows[parent], False, pieces)
 
 
-def split_blocks(members: Ragged, keys: Ragged, width: int, *, above_parent: bool) -> tuple[Ints, Ints, Ragged]:
-    """The pieces into which the records' keys cut these blocks: each one's parent, key and members."""
+def pieces_of(members: Ragged, keys: Ragged, width: int, above_parent: bool) -> Iterator[tuple[Ints, Ints, Ragged]]:
+    """The pieces into which the records' keys cut these blocks, some at a time: their parents, keys and members."""
     cuts = np.searchsorted(members.starts, np.arange(0, members.starts[-1] + 1, MEMBERS_PER_PARTITION)).tolist()
     spans = zip(cuts, [*cuts[1:], len(members.starts) - 1], strict=True)
-    parts = in_threads(lambda span: lists.split(*members, *keys, width, above_parent, *span), spans)
-    parent, key, sizes, items = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return parent, key, Ragged(starts_of(sizes), items)
+    for parent, key, sizes, items in in_turn(
+        lambda span: lists.split(*members, *keys, width, above_parent, *span), spans
+    ):
+        yield parent, key, Ragged(starts_of(sizes), items)
+
+
+def split_blocks(members: Ragged, keys: Ragged, width: int) -> tuple[Ints, Ints, Ragged]:
+    """All the `pieces_of` these blocks at once."""
+    parents, held, pieces = zip(*pieces_of(members, keys, width, False), strict=True)
+    return np.concatenate(parents), np.concatenate(held), joined_lists(pieces)
 
 
 def record_keys(table: Standardized, settings: RuleSettings) -> RecordKeys:
@@ -153,29 +173,32 @@ def record_keys(table: Standardized, settings: RuleSettings) -> RecordKeys:
         values = RuleValues(table, fields)
         keys = RULES[settings.rule](values, settings)
         of_value = lists.rarest(keys.of_value, values.frequency(keys), settings.rarest)
-        of_record, text = values.of_records(columns, of_value, len(keys.text)), keys.text
-    shared = np.bincount(of_record.items, minlength=len(text)) > 1
-    kept = shared[of_record.items]
-    renumbered = (np.cumsum(shared, dtype=np.int32) - 1)[of_record.items[kept]]
-    of_record = Ragged(starts_of(kept)[of_record.starts], renumbered)
+        of_record, text = values.of_records(columns, of_value), keys.text
+    of_record, shared = lists.shared_only(of_record, len(text))
     return RecordKeys(Rule(settings.rule, settings.fields), of_record, text.filter(shared))
 
 
 def row_hashes(codes: Ints, columns: Ints) -> tuple[Hashes, Bools]:
     """Each record's hash over these columns, and whether it has a value in any."""
-    hashes, filled = np.zeros(len(codes), np.uint64), np.zeros(len(codes), np.bool_)
-    for column in columns:
-        hashes = scramble(hashes + codes[:, column].astype(np.uint64))
-        filled |= codes[:, column] >= 0
+
+    def work(start: int, stop: int) -> tuple[Hashes, Bools]:
+        own = codes[start:stop, columns]
+        return scramble((own.astype(np.uint64) + np.uint64(1)) @ scramble(np.arange(len(columns)))), own.max(
+            axis=1
+        ) >= 0
+
+    hashes, filled = gathered_columns(work, len(codes), lists.RECORDS_PER_PARTITION)
     return hashes, filled
 
 
 def identical_records(codes: Ints, columns: Ints) -> tuple[Ragged, pa.Array]:
-    """One key per distinct row. It keeps copies together where each of their values is common."""
+    """One key per row that is repeated. It keeps copies together where each of their values is common."""
     hashes, filled = row_hashes(codes, columns)
-    encoded = pa.array(hashes[filled]).dictionary_encode()
+    ordered = np.sort(hashes)
+    copied = filled & np.asarray(pc.is_in(hashes, pa.array(ordered[1:][ordered[1:] == ordered[:-1]])))
+    encoded = pa.array(hashes[copied]).dictionary_encode()
     text = pa.repeat(pa.scalar("", pa.large_string()), len(encoded.dictionary))
-    return Ragged(starts_of(filled), np.from_dlpack(encoded.indices)), text
+    return Ragged(starts_of(copied), np.from_dlpack(encoded.indices).copy()), text
 
 
 def columns_of(table: Standardized, settings: RuleSettings) -> Ints:

@@ -126,4 +126,5 @@ def _add_sources(parser: argparse.ArgumentParser, count: str) -> None:
     add("--one-to-one", action=argparse.BooleanOptionalAction, help="no source has duplicates of its own")
     add("--reference", metavar="SOURCE", action="append", help="this source is clean: its records never merge")
     add("--method", metavar="NAME", help="pairwise (the default) or klsh")
+    add("--memory-limit", metavar="SIZE", help="such as 2GB: keep large tables on disk, to stay within it")
     add("--ids-only", action=argparse.BooleanOptionalAction, help="no golden records, and none of the input's columns")

@@ -1,6 +1,7 @@
 """Savings that suit a process of our own, and that a library must not impose on its caller's."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ COLLECT_AFTER_OBJECTS = 1_000_000
 @contextmanager
 def quick_process() -> Iterator[None]:
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    # The stages hold BLAS to one thread, and its others would spin while they wait for work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _hide_pandas_from_arrow()
     try:
         yield

@@ -11,6 +11,7 @@ from er_pipeline.clustering.linkage import link, unite
 from er_pipeline.clustering.marks import newly_mixed
 from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import DIFFERENT, SAME, Judged
+from er_pipeline.memory import concatenated
 
 # Records that hold together this firmly follow a judged or identified record into its new entity.
 FIRM = 0.7
@@ -43,19 +44,25 @@ def link_judged(
     """
     same, different, rules = judged.saying(SAME), judged.saying(DIFFERENT), rules or Rules.none(len(sides))
     vetoes, marks = np.full(len(different), -np.inf, score.dtype), rules.marks
-    edges = np.append(left, different.left), np.append(right, different.right), np.append(score, vetoes)
+    edges = left, right, score
+    if len(different):
+        edges = (
+            concatenated([left, different.left]),
+            concatenated([right, different.right]),
+            concatenated([score, vetoes]),
+        )
     names = excerpt.names
     if not len(same) and not excerpt.has_same and not rules.identifying:
-        return link(sides, *edges, threshold, lenient=True, marks=marks, names=names).cluster
+        return link(sides, *edges, threshold, lenient=True, marks=marks, names=names)
     records, bound = np.arange(len(sides), dtype=np.int32), connected(len(sides), same.left, same.right)
     if rules.identifying:
         bound = unite(sides, bound, _ties(rules, left, right, score), different, marks)
-    firm = link(sides, *edges, max(FIRM, threshold), marks=marks, names=names).cluster
+    firm = link(sides, *edges, max(FIRM, threshold), marks=marks, names=names)
     joined = connected(len(sides), np.tile(records, 2), np.concatenate([firm, bound]))
     # Where whole groups cannot follow, only the bound records are joined, and the others choose again.
     broken = breaks_a_rule(joined, sides, different) | newly_mixed(joined, bound, marks)
     start = np.where(broken[joined], bound, joined)
-    return link(sides, *edges, threshold, start=start, lenient=True, marks=marks, names=names).cluster
+    return link(sides, *edges, threshold, start=start, lenient=True, marks=marks, names=names)
 
 
 def _ties(rules: Rules, left: Ints, right: Ints, score: Floats) -> Ints:

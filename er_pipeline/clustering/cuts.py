@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from er_pipeline.arrays import Floats, Ints, Ragged, starts_of
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.kernels import kernel
+from er_pipeline.partitions import over_partitions
 
 # Cutting a component at every k costs its size cubed.
 MAX_COMPONENT = 100

@@ -3,6 +3,7 @@
 import numpy as np
 
 from er_pipeline.arrays import Bools, Hashes, Ints, starts_of
+from er_pipeline.partitions import gathered
 
 # A group up to twice this size has all its pairs scored; in a larger one each record gets twice this many partners.
 REACH = 15
@@ -25,14 +26,21 @@ def among(keys: Ints, sorted_keys: Ints) -> Bools:
     return found
 
 
+def pairs_within(group: Ints, left: Ints, right: Ints) -> Ints:
+    """The rows of the pairs whose records are in one group."""
+    kind = np.result_type(np.int32, np.min_scalar_type(-len(left)))
+    return gathered(lambda a, b: np.flatnonzero(group[left[a:b]] == group[right[a:b]]).astype(kind) + a, len(left))
+
+
 def unscored_pairs(group: Ints, draw: Hashes, sides: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """Pairs within groups that are not yet among (left, right), sorted.
 
     Each group stands in a ring in the order of `draw`, and a record is paired with the next REACH.
     """
-    inside = group[left] == group[right]
-    sizes, scored = np.bincount(group), np.bincount(group[left[inside]], minlength=group.max() + 1)
-    incomplete = scored < sizes * (sizes - 1) // 2
+    inside, sizes = pairs_within(group, left, right), np.bincount(group)
+    owner = group[left[inside]]
+    incomplete = np.bincount(owner, minlength=len(sizes)) < sizes * (sizes - 1) // 2
+    inside = inside[incomplete[owner]]
     members = np.flatnonzero(incomplete[group])
     members = members[
         np.argsort(group[members].astype(np.int64) << 32 | (draw[members] >> 32).astype(np.int64), stable=True)

@@ -1,15 +1,18 @@
 """Average linkage on a sparse graph, in rounds in which groups that are each other's best choice merge."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from er_pipeline.arrays import Bools, Floats, Hashes, Ints
+from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged
 from er_pipeline.blocking.pruning import connected
+from er_pipeline.clustering.growing import pairs_within
 from er_pipeline.clustering.marks import FREE, marks_of_groups
 from er_pipeline.clustering.tables import Judged
 from er_pipeline.kernels import kernel
+from er_pipeline.memory import spilled
+from er_pipeline.partitions import over_partitions
 
 # Between two groups, at least this many pairs count (or all, if there are fewer), the unscored ones as 0. One lucky
 # pair then cannot join two groups, and two large groups need not have every pair scored.
@@ -19,13 +22,7 @@ HUB = 64
 # A lone record joins a group of this size at a fraction of the odds: a scant copy is likelier than a stranger so
 # alike. The allowance shrinks with each further record that the smaller group has.
 ESTABLISHED, LENIENCY = 3, 3.0
-
-
-@dataclass(frozen=True)
-class Linkage:
-    cluster: Ints  # per record, the lowest record in its cluster
-    heights: Floats  # per merge, the mean score at which it happened
-    joined: Floats  # per merge, how many pairs it put together
+RECORDS_PER_LOT = 16_384
 
 
 def link(
@@ -40,9 +37,10 @@ def link(
     lenient: bool = False,
     marks: Ints | None = None,
     names: Ints | None = None,
-) -> Linkage:
-    """Merge groups while their mean score is above `threshold`. Each pair may be listed once.
+) -> Ints:
+    """Merge groups while their mean score is above `threshold`. Gives the lowest record of each record's cluster.
 
+    Each pair may be listed once.
     Two records with the same side (from 0) never share a cluster, nor do those of a pair scored minus infinity.
     `start` gives groups that are merged beforehand, as the lowest record of each. `lenient` favours lone records.
     No merge brings two different values of a column of `marks` together. Where the records are part of a table,
@@ -51,16 +49,34 @@ def link(
     cluster = np.arange(len(sides), dtype=np.int32) if start is None else start.copy()
     a, b = (left, right) if start is None else (start[left], start[right])
     leniency, strong = LENIENCY * lenient, strong_edges(score, threshold, lenient=lenient)
-    names = np.arange(len(sides), dtype=np.int32) if names is None else names
     component = connected(len(sides), a[strong], b[strong])
-    inside = component[a] == component[b]
-    sources = _sources(sides, cluster)
-    merges = np.empty((2, len(sides)), np.float32)
-    ends = np.stack([a[inside], b[inside]], axis=1)
+    inside = pairs_within(component, a, b)
+    # Components cannot affect each other, so they are merged in lots that stay in the processor's cache.
+    lot = (component // RECORDS_PER_LOT).astype(np.uint16)
+    del strong, component
+    lots = int(lot.max(initial=0)) + 1
+    records_of, edges_of = _by_lot(lot, lots), _by_lot(lot[a[inside]], lots)
     held, admitted = marks_of_groups(cluster, np.empty((len(sides), 0), np.int32) if marks is None else marks)
-    count = _merge(cluster, np.bincount(cluster, minlength=len(sides)).astype(np.int32), sources, held, admitted, ends,
-                   score[inside].astype(np.float64), threshold, leniency, quorum, names, merges)  # fmt: skip
-    return Linkage(cluster, merges[0, :count], merges[1, :count])
+    place = np.empty(len(sides), np.int32)
+
+    def merge(number: int, _: int) -> None:
+        records, rows = records_of.row(number), inside[edges_of.row(number)]
+        place[records] = np.arange(len(records))
+        parent = place[cluster[records]]
+        size, sources = np.bincount(parent, minlength=len(records)).astype(np.int32), _sources(sides[records], parent)
+        ends, own = np.stack([place[a[rows]], place[b[rows]]], axis=1), records if names is None else names[records]
+        total = score[rows].astype(np.float64)
+        _merge(parent, size, sources, held[records], admitted, ends, total, threshold, leniency, quorum, own)
+        cluster[records] = records[parent]
+
+    over_partitions(merge, lots, 1)
+    return cluster
+
+
+def _by_lot(lot: NDArray[np.uint16], lots: int) -> Ragged:
+    """The positions that have each lot, ascending."""
+    order = np.argsort(lot, stable=True).astype(np.int32)
+    return spilled(Ragged(np.searchsorted(lot[order], np.arange(lots + 1, dtype=np.uint16)), order))
 
 
 def strong_edges(score: Floats, threshold: float, *, lenient: bool = False) -> Bools:
@@ -108,14 +124,13 @@ def _merge(
     leniency: float,
     quorum: int,
     names: Ints,
-    merges: Floats,
-) -> int:
+) -> None:
     """Each round adds up the edges between the same two groups, finds each group's best, and merges.
 
     An edge is a row of `ends` with its `total` score and number of `pairs`. Edges with the same lower end are
     chained through `head` and `following`, and `seen` finds the one with the same upper end.
     """
-    record_count, edge_count, merge_count = len(parent), len(total), 0
+    record_count, edge_count = len(parent), len(total)
     pairs, following = np.ones(edge_count, np.int32), np.empty(edge_count, np.int32)
     head, seen = np.full(record_count, -1, np.int32), np.full(record_count, -1, np.int32)
     best, best_score = np.full(record_count, -1, np.int32), np.zeros(record_count, np.float64)
@@ -159,7 +174,7 @@ def _merge(
                             best[one], best_score[one] = other, mean
                 edge = following[edge]
 
-        before = merge_count
+        merged = False
         for edge in range(edge_count):
             a, b = ends[edge, 0], ends[edge, 1]
             if not pairs[edge] or (best[a] != b and best[b] != a):
@@ -169,16 +184,14 @@ def _merge(
             mutual = best[a] == b and best[b] == a
             a, b = _root(parent, a), _root(parent, b)
             if (mutual or joins_hub) and not sources[a] & sources[b] and not (marked and _clash(marks, admitted, a, b)):
-                merges[0, merge_count], merges[1, merge_count] = best_score[small], np.float64(size[a]) * size[b]
-                merge_count += 1
+                merged = True
                 parent[max(a, b)] = min(a, b)
                 size[min(a, b)], sources[min(a, b)] = size[a] + size[b], sources[a] | sources[b]
                 _pool_marks(marks, a, b)
-        if merge_count == before:
+        if not merged:
             break
     for record in range(record_count):
         parent[record] = parent[parent[record]]
-    return merge_count
 
 
 @kernel

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from er_pipeline.arrays import Bytes, Ints, Ragged, text_bytes
+from er_pipeline.arrays import Bytes, Ints, Ragged, read_only, text_bytes
 from er_pipeline.blocking.tables import Components
 from er_pipeline.comparing.tables import FULL, ComparedPairs, PairFeatures
 from er_pipeline.comparing.variants import Variants, variants_of
-from er_pipeline.kernels import AHEAD, kernel, over_partitions, prefetch
+from er_pipeline.kernels import AHEAD, kernel, places_of, prefetch
+from er_pipeline.partitions import gathered_columns
 from er_pipeline.standardizing.tables import Standardized
 
 # One machine word holds a bit per character.
@@ -23,16 +24,17 @@ def compare_edges(components: Components, table: Standardized) -> PairFeatures:
 
 
 def compare_pairs(table: Standardized, variants: Variants, left: Ints, right: Ints) -> ComparedPairs:
-    edit, prefix = np.zeros((2, len(left), len(table.fields)), np.uint8)
-    pairs = ComparedPairs(left.astype(np.int32, copy=False), right.astype(np.int32, copy=False), edit, prefix)
+    left, right = left.astype(np.int32, copy=False), right.astype(np.int32, copy=False)
     text = text_bytes(table.values.text)
+    if len(text.items) < EDIT_CHARACTERS:
+        text = Ragged(text.starts, read_only(np.pad(text.items, (0, EDIT_CHARACTERS))))
 
-    def work(start: int, stop: int) -> None:
-        part = pairs.take(slice(start, stop))
-        _compare(table.records.codes, text, variants, part.left, part.right, part.edit, part.prefix)
+    def work(start: int, stop: int) -> tuple[Bytes, Bytes]:
+        edit, prefix = np.empty((2, stop - start, len(table.fields)), np.uint8)
+        _compare(table.records.codes, text, variants, left[start:stop], right[start:stop], edit, prefix)
+        return edit, prefix
 
-    over_partitions(work, len(left), PAIRS_PER_PARTITION)
-    return pairs
+    return ComparedPairs(left, right, *gathered_columns(work, len(left), PAIRS_PER_PARTITION))
 
 
 @kernel
@@ -43,8 +45,7 @@ def _compare(
 
     Each row of `jobs` is a pair of unequal values: pair, field, then the start and length of either text.
     """
-    letters, chars = np.zeros(256, np.uint64), text.items
-    jobs = np.empty((BATCH * codes.shape[1], 7), np.int64)
+    chars, jobs = text.items, np.empty((BATCH * codes.shape[1], 6), np.int64)
     one, (crossed, is_date, is_given, first_word, name, (nickname_starts, nicknames)) = np.uint64(1), variants
     for batch in range(0, len(left), BATCH):
         count = 0
@@ -60,6 +61,7 @@ def _compare(
                     ):
                         b = other_b if min(a, b, other_a, other_b) >= 0 else b
                 jobs[count, 0], jobs[count, 1], jobs[count, 2], jobs[count, 4] = pair, field, a, b
+                prefetch(text.starts, np.int64(max(b, 0)))
                 count += (a >= 0) & (b >= 0) & (a != b)
                 edit[pair, field] = prefix[pair, field] = FULL * ((a >= 0) & (a == b))
         for job in range(count):
@@ -70,26 +72,24 @@ def _compare(
                         edit[jobs[job, 0], jobs[job, 1]] = VARIANT
             jobs[job, 2], jobs[job, 3] = text.starts[a], min(text.starts[a + 1] - text.starts[a], EDIT_CHARACTERS)
             jobs[job, 4], jobs[job, 5] = text.starts[b], min(text.starts[b + 1] - text.starts[b], EDIT_CHARACTERS)
+            prefetch(chars, jobs[job, 2])
+            prefetch(chars, jobs[job, 2] + EDIT_CHARACTERS - 1)
+            prefetch(chars, jobs[job, 4])
         for job in range(count):
-            jobs[job, 6] = chars[jobs[job, 2]] == chars[jobs[job, 4]]
-        for job in range(count):
-            a, a_size, b, b_size, common = jobs[job, 2], jobs[job, 3], jobs[job, 4], jobs[job, 5], jobs[job, 6]
-            shorter = min(a_size, b_size)
-            while 0 < common < shorter and chars[a + common] == chars[b + common]:
-                common += 1
-            for at in range(a_size):
-                letters[chars[np.uint64(a + at)]] |= one << np.uint64(at)
+            a, a_size, b, b_size = jobs[job, 2], jobs[job, 3], jobs[job, 4], jobs[job, 5]
+            # The window may reach into the next texts, since a higher bit never acts on a lower one.
+            window, shorter = min(a, len(chars) - EDIT_CHARACTERS), min(a_size, b_size)
             up, down, diagonal, before = ~np.uint64(0), np.uint64(0), np.uint64(0), np.uint64(0)
-            distance, last = a_size, one << np.uint64(a_size - 1)
+            distance, last, common = a_size, one << np.uint64(a_size - 1), 0
             for at in range(b_size):
-                match = letters[chars[np.uint64(b + at)]]
+                match = places_of(chars[np.uint64(b + at)], chars, window) >> np.uint64(a - window)
+                common += np.int64(match >> np.uint64(at) & one) & (common == at)
                 diagonal = (((match & up) + up) ^ up) | match | down | (((~diagonal & match) << one) & before)
                 gain, loss = down | ~(diagonal | up), diagonal & up
                 distance += np.int64((gain & last) != 0) - np.int64((loss & last) != 0)
                 gain = (gain << one) | one
                 up, down, before = (loss << one) | ~(diagonal | gain), gain & diagonal, match
-            for at in range(a_size):
-                letters[chars[np.uint64(a + at)]] = 0
+            common = min(common, shorter)
             # Only equal values reach FULL, also where they differ beyond the characters compared.
             alike = 1 + int((FULL - 1) * (1 - distance / max(a_size, b_size)) + 0.5)
             if is_date[jobs[job, 1]] and a_size == b_size == 8 and common >= 4:

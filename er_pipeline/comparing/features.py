@@ -24,7 +24,8 @@ from er_pipeline.comparing.terms import (
     WORD,
 )
 from er_pipeline.comparing.variants import Variants, variants_of
-from er_pipeline.kernels import AHEAD, kernel, over_partitions, prefetch
+from er_pipeline.kernels import AHEAD, kernel, prefetch
+from er_pipeline.partitions import over_partitions
 from er_pipeline.standardizing.tables import Standardized
 
 CHEAP = ("present", "edit", "prefix", "rare_equal", "near")
@@ -157,7 +158,9 @@ def _cheap(
 
 @kernel
 def _costly(sums: Floats, products: Floats, weight: Floats, log_population: float, out: Floats) -> None:
-    tiny, total_weight = np.float32(1e-9), weight.sum() + 1e-9
+    tiny, total_weight = np.float32(1e-9), 1e-9
+    for share in weight:  # with `sum`, loading this kernel would import SciPy
+        total_weight += share
     for pair in range(len(sums)):
         for field in range(sums.shape[1]):
             of, measures = sums[pair, field], out[pair, field]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from er_pipeline.arrays import Bools, Bytes, Ints
+from er_pipeline.partitions import gathered
 from er_pipeline.storage.tables import Table
 
 # A similarity in 0-1 is stored as a byte from 1 to FULL; 0 means that a value is missing.
@@ -25,7 +26,10 @@ class ComparedPairs(Table):
 
     def touching(self, reached: Bools) -> ComparedPairs:
         """The pairs with either record among those `reached`."""
-        return self.take(np.flatnonzero(reached[self.left] | reached[self.right]))
+        left, right = self.left, self.right
+        return self.take(
+            gathered(lambda a, b: np.flatnonzero(reached.take(left[a:b]) | reached.take(right[a:b])) + a, len(self))
+        )
 
     def followed_by(self, more: ComparedPairs) -> ComparedPairs:
         return ComparedPairs(*map(np.concatenate, zip(vars(self).values(), vars(more).values(), strict=True)))

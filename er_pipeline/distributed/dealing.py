@@ -10,7 +10,8 @@ from er_pipeline.arrays import Bools, Ints, Ragged, starts_of
 from er_pipeline.blocking.pruning import connected
 from er_pipeline.clustering.growing import pair_keys
 from er_pipeline.distributed.cluster import Cluster
-from er_pipeline.distributed.parts import Parts, joined, rows_of
+from er_pipeline.distributed.parts import Parts, rows_of
+from er_pipeline.storage.columns import joined
 from er_pipeline.storage.tables import Table
 
 

@@ -17,13 +17,14 @@ from er_pipeline.comparing.tables import ComparedPairs, PairFeatures
 from er_pipeline.comparing.variants import variants_of
 from er_pipeline.distributed.cluster import Cluster
 from er_pipeline.distributed.dealing import by_left, components, ranges
-from er_pipeline.distributed.parts import Parts, joined
+from er_pipeline.distributed.parts import Parts
 from er_pipeline.errors import InputError
 from er_pipeline.learning import fitting
 from er_pipeline.learning.tables import Model
 from er_pipeline.settings.blocking import PruningSettings
 from er_pipeline.settings.model import ModelSettings
 from er_pipeline.standardizing.tables import Standardized
+from er_pipeline.storage.columns import joined
 from er_pipeline.storage.tables import Table
 
 
@@ -54,11 +55,11 @@ def build_graph(cluster: Cluster, blocks: Blocks) -> Graph:
     found = cluster.table(lambda at: Packed(finder().edges(at * size, min((at + 1) * size, count))), parts)
     dealt = by_left(cluster, found, count)
     edges = cluster.table(lambda at: graph.weighed(finder().index, *graph.distinct(dealt.hand(at).edge)), parts)
-    return Graph(as_table(edges), count, blocks.max_neighbours)
+    return graph.graph_of(as_table(edges), blocks)
 
 
 def prune(cluster: Cluster, whole: Graph, settings: PruningSettings) -> Components:
-    most = whole.max_neighbours
+    most = whole.neighbours
     kept: Parts[Edges] = cluster.map(lambda edges: pruning.kept_edges(edges, most, settings), parts_of(whole.edges))
     return Components(as_table(kept), Membership(components(cluster, kept, whole.record_count, lambda _: slice(None))))
 

@@ -1,6 +1,6 @@
 """A table of pairs as a folder of partition files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -9,17 +9,12 @@ import numpy as np
 
 from er_pipeline.arrays import Bools, Ints
 from er_pipeline.distributed import files
+from er_pipeline.storage.columns import joined
 from er_pipeline.storage.tables import Pieces, Table
 
 
 def rows_of[T: Table](table: T, rows: Ints | Bools | slice) -> T:
     return type(table)(*(column[rows] for column in vars(table).values()))
-
-
-def joined[T: Table](tables: Iterable[T]) -> T:
-    """The rows of one or more tables, one after another."""
-    parts = list(tables)
-    return type(parts[0])(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,13 @@ from er_pipeline.comparing.tables import ComparedPairs, PairFeatures
 from er_pipeline.distributed.cluster import Cluster
 from er_pipeline.distributed.dealing import Dealt, Ends, Hands, components, deal, in_order, per_record, renumbered
 from er_pipeline.distributed.pairs import as_table, parts_of
-from er_pipeline.distributed.parts import Parts, joined, rows_of
+from er_pipeline.distributed.parts import Parts, rows_of
 from er_pipeline.learning.exclusion import NEGLIGIBLE
 from er_pipeline.learning.scoring import LOOSE, PAIRS_PER_PARTITION, Scorer, final_probability, loose_groups
 from er_pipeline.learning.sources import loose_sides
 from er_pipeline.learning.tables import Model
 from er_pipeline.standardizing.tables import Standardized
+from er_pipeline.storage.columns import joined
 from er_pipeline.storage.tables import Table
 
 PAIRS_PER_RECORD = 4  # about what pruning leaves in a large table

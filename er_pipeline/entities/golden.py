@@ -16,7 +16,7 @@ from er_pipeline.entities.merging.plan import Decision, plan_decisions
 from er_pipeline.entities.merging.rules import CHOOSERS, COMBINERS, Ballot, most_frequent
 from er_pipeline.entities.tables import COMBINED, Contributions, Golden, Origins
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.kernels import in_threads
+from er_pipeline.partitions import in_threads
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.standardizing.tables import Standardized

@@ -14,10 +14,12 @@ from er_pipeline.storage.database import reading
 from er_pipeline.storage.transfer import fetch_table
 
 SAMPLE_RECORDS = 3  # of each entity: enough to show how its records differ
+SAMPLE_POOL = 1000  # about so many entities are counted to draw it
 
 SAMPLE = """
 WITH chosen AS (
-    SELECT entity_id FROM records GROUP BY entity_id HAVING count(*) > 1 ORDER BY hash(entity_id) LIMIT ?
+    SELECT entity_id FROM records WHERE hash(entity_id) % ? = 0
+    GROUP BY entity_id HAVING count(*) > 1 ORDER BY hash(entity_id) LIMIT ?
 )
 FROM records SEMI JOIN chosen USING (entity_id)
 QUALIFY row_number() OVER (PARTITION BY entity_id ORDER BY source, length(record_id), record_id) <= ?
@@ -61,7 +63,7 @@ class Results:
 
     def sample_merges(self, count: int) -> pa.Table:
         """Some rows of `clusters` for each of `count` entities that have several records, entity by entity."""
-        return self._query(SAMPLE, count, SAMPLE_RECORDS)
+        return self._query(SAMPLE, self.summary().entities_with_duplicates // SAMPLE_POOL + 1, count, SAMPLE_RECORDS)
 
     def _query(self, sql: str, *parameters: object) -> pa.Table:
         with reading(self._path()) as connection:

@@ -10,7 +10,6 @@ from itertools import groupby, islice, takewhile
 from pathlib import Path
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +19,18 @@ from er_pipeline.arrays import Bools
 from er_pipeline.errors import InputError
 from er_pipeline.formats.footers import without_footer
 from er_pipeline.formats.headers import Row, find_header
-from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, holds_any, is_blank
+from er_pipeline.formats.sheets import (
+    TEXT,
+    Sheet,
+    distinct_names,
+    filled_in,
+    filled_rows,
+    holds_any,
+    is_blank,
+    only,
+    table_of,
+)
+from er_pipeline.memory import spilled
 from er_pipeline.progress import log
 
 # What spreadsheets and databases export. Given all that chardet knows, a list with a single Straße is read as Turkish.
@@ -42,12 +52,13 @@ class Text:
     """A file as rows that know their lines. Slow, so only for its head and for messages."""
 
     path: Path
-    data: bytes
+    data: pa.Buffer
     encoding: str
+    has_quotes: bool
     separator: str = ","
 
     def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+        return io.TextIOWrapper(pa.BufferReader(self.data), self.encoding, newline="")
 
     def rows(self) -> Iterator[Row]:
         """Those that hold anything."""
@@ -73,7 +84,7 @@ def read_delimited(path: Path) -> Sheet:
     if header == head[-1]:
         return Sheet(pa.schema(dict.fromkeys(names, TEXT)).empty_table(), lambda _: f"line {header.line}")
     cells = _parse(text, header, names)
-    if b'"' in text.data and holds_any(cells, "\r\n"):
+    if text.has_quotes and holds_any(cells, "\r\n"):
         _check_quotes(text)
 
     filled = filled_rows(cells)
@@ -85,7 +96,7 @@ def read_delimited(path: Path) -> Sheet:
         position = int(np.flatnonzero(kept[filled])[row])
         return f"line {next(islice(text.rows_under(header), position, None)).line}"
 
-    return without_footer(Sheet(cells if kept.all() else cells.filter(kept), place), path)
+    return without_footer(Sheet(only(kept, cells), place), path)
 
 
 def _open(path: Path) -> Text:
@@ -95,11 +106,15 @@ def _open(path: Path) -> Text:
     if encoding is None:
         raise InputError(f"{path} is not a text file. Save the table as CSV or Parquet.")
     # Arrow reads UTF-8 as it is, and anything else through Python's codecs.
-    text = Text(path, data, "utf-8" if encoding == "ascii" else encoding)
+    text = Text(path, spilled(pa.py_buffer(data)), "utf-8" if encoding == "ascii" else encoding, b'"' in data)
     if guess["confidence"] < SURE and codecs.lookup(encoding).name not in EXPECTED_ENCODINGS:
         _mention_guess(text)
     sample = "".join(islice(filter(str.strip, text.lines()), HEAD_ROWS))[:SAMPLE_CHARACTERS].replace("\0", "")
-    dialect = clevercsv.Detector().detect(sample, delimiters=_steadiest(sample))
+    if (candidates := _steadiest(sample)) == [text.separator]:
+        return text
+    import clevercsv  # which takes longer than reading a small file
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
     return replace(text, separator=dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else text
 
 
@@ -145,19 +160,20 @@ def _parse(text: Text, header: Row, names: list[str]) -> pa.Table:
         return "error" if row.text.replace(text.separator, "").strip() else "skip"
 
     try:
-        cells = pa.csv.read_csv(
+        batches = pa.csv.open_csv(
             pa.BufferReader(text.data),
             pa.csv.ReadOptions(
                 column_names=names, skip_rows=header.last_line, encoding=text.encoding, block_size=BLOCK_BYTES
             ),
             pa.csv.ParseOptions(
                 delimiter=text.separator,
-                newlines_in_values=b'"' in text.data,
+                newlines_in_values=text.has_quotes,
                 pad_short_rows=True,
                 invalid_row_handler=skip_if_empty,
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
         )
+        return table_of(([*map(filled_in, batch.columns)] for batch in batches), names)
     except pa.ArrowInvalid as error:
         _check_quotes(text)
         if row := next((row for row in text.rows_under(header) if len(row.cells) > len(names)), None):
@@ -166,7 +182,6 @@ def _parse(text: Text, header: Row, names: list[str]) -> pa.Table:
                 f"{len(names)}.\nIf a cell holds {text.separator!r}, put that cell in double quotes."
             ) from None
         raise InputError(f"{text.path} cannot be read as a table: {error}") from None
-    return pa.table([column.fill_null("") for column in cells.columns], names)
 
 
 def _check_quotes(text: Text) -> None:

@@ -1,6 +1,7 @@
 """Reading Parquet, with every value as the text that a CSV file would hold."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from er_pipeline.arrays import one_array
 from er_pipeline.errors import InputError
 from er_pipeline.formats.limits import check_columns
-from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows
+from er_pipeline.formats.sheets import TEXT, Sheet, distinct_names, filled_rows, only, table_of
 
+BATCH_ROWS = 250_000
 EXACT_INTEGERS = 2.0**63  # whole floats below this fit an int64
 
 
@@ -19,16 +22,20 @@ def read_parquet(path: Path) -> Sheet:
     try:
         with pq.ParquetFile(path) as file:
             check_columns(len(file.schema_arrow), path)
-            table = file.read()
+            return _sheet(file.iter_batches(BATCH_ROWS), file.schema_arrow.names)
     except pa.ArrowException as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from None
-    return sheet_of(table)
 
 
 def sheet_of(table: pa.Table) -> Sheet:
-    cells = pa.table([as_text(column) for column in table.columns], distinct_names(table.column_names))
+    return _sheet(table.to_batches(BATCH_ROWS), table.column_names)
+
+
+def _sheet(batches: Iterable[pa.RecordBatch], names: list[str]) -> Sheet:
+    texts = ([one_array(as_text(pa.chunked_array([part]))) for part in batch.columns] for batch in batches)
+    cells = table_of(texts, distinct_names(names))
     filled = filled_rows(cells)
-    return Sheet(cells if filled.all() else cells.filter(filled), lambda row: f"row {np.flatnonzero(filled)[row] + 1}")
+    return Sheet(only(filled, cells), lambda row: f"row {np.flatnonzero(filled)[row] + 1}")
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

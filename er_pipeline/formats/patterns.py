@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from er_pipeline.formats.sheets import Sheet
+from er_pipeline.formats.sheets import Sheet, in_one_piece
 from er_pipeline.progress import log
 
 WILDCARD = re.compile(r"[*?]|\[.+?\]")
@@ -57,4 +57,4 @@ def join_sheets(sheets: Mapping[Path, Sheet]) -> Sheet:
             row -= count
         raise IndexError(row)
 
-    return Sheet(pa.concat_tables(tables.values(), promote_options="default").combine_chunks(), place)
+    return Sheet(in_one_piece(pa.concat_tables(tables.values(), promote_options="default")), place)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.limits import naming_long_rows, within_limits
 from er_pipeline.formats.packed import Gzipped
-from er_pipeline.formats.sheets import Sheet
+from er_pipeline.formats.sheets import Sheet, in_one_piece
 
 
 def read_table(path: Path) -> pa.Table:
@@ -21,7 +21,7 @@ def read_table(path: Path) -> pa.Table:
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     """Like `read_table`, for a caller that may have to say where a row is. `sheet` is for a workbook."""
     cells, place = read_in_chunks(path, sheet)
-    return Sheet(cells.combine_chunks(), place)
+    return Sheet(in_one_piece(cells), place)
 
 
 def read_in_chunks(path: Path, sheet: str | None) -> Sheet:

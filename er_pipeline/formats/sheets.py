@@ -1,14 +1,16 @@
 """What every reader returns, and the rules for column names and empty rows that they share."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools, text_bytes
+from er_pipeline.arrays import Bools, TextPile, one_array, text_bytes
 from er_pipeline.errors import InputError, did_you_mean
+from er_pipeline.memory import spilled
 
 TEXT = pa.large_string()
 
@@ -42,9 +44,35 @@ def find_column(cells: pa.Table, name: str, where: object) -> str:
     raise InputError(f'{where} has no column "{name}". {did_you_mean(name, cells.column_names)}')
 
 
+def table_of(batches: Iterable[Iterable[pa.Array]], names: list[str]) -> pa.Table:
+    """From runs of rows, each given as its columns."""
+    piles = [TextPile() for _ in names]
+    for batch in chain([[pa.nulls(0, TEXT)] * len(names)], batches):
+        for pile, part in zip(piles, batch, strict=True):
+            pile.add(part)
+    return pa.table([pile.whole() for pile in piles], names)
+
+
+def only(rows: Bools, cells: pa.Table) -> pa.Table:
+    return (
+        cells
+        if rows.all()
+        else pa.table([spilled(column.filter(rows)) for column in cells.columns], cells.column_names)
+    )
+
+
+def in_one_piece(cells: pa.Table) -> pa.Table:
+    return pa.table([spilled(one_array(column)) for column in cells.columns], cells.column_names)
+
+
 def trimmed(column: pa.ChunkedArray) -> pa.Array:
     """The cells without the spaces around them, and "" for null."""
-    return pc.utf8_trim_whitespace(column.fill_null("")).combine_chunks()
+    return one_array(pc.utf8_trim_whitespace(filled_in(column)))
+
+
+def filled_in[C: (pa.Array, pa.ChunkedArray)](column: C) -> C:
+    """With "" for null. Arrow would copy a column that has none."""
+    return column.fill_null("") if column.null_count else column
 
 
 def is_blank(column: pa.ChunkedArray) -> Bools:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import xxhash
 
-from er_pipeline.arrays import scramble
+from er_pipeline.arrays import joined_texts, scramble
 from er_pipeline.errors import InputError
 from er_pipeline.formats.columns import line_up, stack
 from er_pipeline.formats.databases.inputs import last_table_change, read_database, table_hash
@@ -17,7 +16,9 @@ from er_pipeline.formats.limits import within_limits
 from er_pipeline.formats.patterns import files_of, is_pattern, join_sheets
 from er_pipeline.formats.reading import naming_failures, read_in_chunks, read_sheet
 from er_pipeline.formats.records import RawRecords, Records, Source
-from er_pipeline.formats.sheets import Sheet
+from er_pipeline.formats.sheets import Sheet, in_one_piece
+from er_pipeline.memory import spilled
+from er_pipeline.partitions import gathered
 from er_pipeline.settings.databases import file_of
 from er_pipeline.settings.model import SourceSettings
 
@@ -113,20 +114,20 @@ def identify_records(sheets: Mapping[str, Sheet], sources: Mapping[str, SourceSe
     for name, source in sources.items():
         path, sheet, cells = source_label(source, folder), sheets[name], sheets[name].cells
         ids, rows = given_ids(sheet, source.id, path) if source.id else hashed_ids(cells, source.identified_by, path)
-        ordered[name] = Ordered(ids, rows + start)
+        ordered[name] = spilled(Ordered(ids, rows.astype(np.int32) + start))
         start += len(cells)
 
     names = sorted(sources)
     numbers = np.repeat(np.arange(len(names), dtype=np.int16), [len(tables[name]) for name in names])
-    ids = pa.concat_arrays([ordered[name].ids for name in names])
+    ids = joined_texts(ordered[name].ids for name in names)
     return RawRecords(
-        cells=stack(tables).combine_chunks(),
+        cells=in_one_piece(stack(tables)),
         records=Records(
             source=numbers,
             record_id=ids,
             row=np.concatenate([ordered[name].rows for name in names], dtype=np.int32),
             # By the source's number and not its name, so that a copy of a file under another name groups alike.
-            draw=scramble(hash_texts(ids) + numbers.astype(np.uint64)),
+            draw=gathered(lambda a, b: scramble(hash_texts(ids[a:b]) + numbers[a:b].astype(np.uint64)), len(ids)),
         ),
         sources=tuple(
             Source(name, tuple(tables[name].column_names), sources[name].duplicate_free or sources[name].reference)

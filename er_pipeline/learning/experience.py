@@ -13,9 +13,9 @@ import numpy as np
 from er_pipeline.arrays import Floats
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.comparing.tables import ComparedPairs
-from er_pipeline.kernels import over_partitions
 from er_pipeline.learning.description import channels, projection
 from er_pipeline.learning.levels import USUAL_MATCH, field_evidence, full_levels
+from er_pipeline.partitions import gathered
 
 # Other tables cannot make it surer than this, in log odds.
 SUREST = 10
@@ -52,4 +52,4 @@ class Experience:
             return np.clip(hidden @ network()["output_weights"] + network()["output_bias"], -SUREST, SUREST)
 
         first_layer = self.first_layer
-        return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION))
+        return gathered(work, len(pairs), PAIRS_PER_PARTITION)

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from er_pipeline.arrays import Floats, Ints
-from er_pipeline.kernels import over_partitions
+from er_pipeline.partitions import over_partitions
 
 MAX_STEPS = 30
 # Newton's decrement, in units of the loss, at which a further step would change no score that matters.

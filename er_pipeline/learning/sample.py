@@ -9,7 +9,7 @@ import numpy as np
 from er_pipeline.arrays import Bools, Floats, Ints
 from er_pipeline.blocking.plan import sides_of
 from er_pipeline.clustering.growing import unscored_pairs
-from er_pipeline.clustering.linkage import QUORUM, Linkage, link
+from er_pipeline.clustering.linkage import QUORUM, link
 from er_pipeline.comparing.features import DOUBT_WEIGHT, Comparer
 from er_pipeline.comparing.tables import FULL, ComparedPairs
 
@@ -46,12 +46,12 @@ class Sample:
     def sides(self) -> Ints:
         return sides_of(self.comparer.table)[self.records]
 
-    def link(self, score: Floats, threshold: float, quorum: int = QUORUM) -> Linkage:
+    def link(self, score: Floats, threshold: float, quorum: int = QUORUM) -> Ints:
         return link(self.sides, *self.ends, score, threshold, quorum=quorum)
 
     def matches(self, score: Floats, threshold: float) -> Bools:
         """Which pairs end up together when these scores are clustered."""
-        cluster, (left, right) = self.link(score, threshold).cluster, self.ends
+        cluster, (left, right) = self.link(score, threshold), self.ends
         together: Bools = cluster[left] == cluster[right]
         return together
 
@@ -60,7 +60,7 @@ class Sample:
 
     def grown(self, score: Floats, threshold: float) -> Sample:
         """With the pairs inside loose groups added, which blocking's best neighbours leave out."""
-        group, draw = self.link(score, threshold, quorum=1).cluster, self.comparer.table.records.draw[self.records]
+        group, draw = self.link(score, threshold, quorum=1), self.comparer.table.records.draw[self.records]
         left, right = unscored_pairs(group, draw, self.sides, *self.ends)
         added = self.comparer.compare(self.records[left], self.records[right])
         features = np.concatenate([self.features, self.comparer.full(added)])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -15,7 +16,6 @@ from er_pipeline.clustering.linkage import link
 from er_pipeline.clustering.tables import Judged, PairScores, ScoredPairs
 from er_pipeline.comparing.features import MEASURES, Comparer
 from er_pipeline.comparing.tables import ComparedPairs, PairFeatures
-from er_pipeline.kernels import over_partitions
 from er_pipeline.learning.alias.committee import vote
 from er_pipeline.learning.belief import Belief, one_person, quick_logit, weighed
 from er_pipeline.learning.correction import corrected
@@ -23,6 +23,7 @@ from er_pipeline.learning.exclusion import Contests
 from er_pipeline.learning.logistic import logit_of, sigmoid
 from er_pipeline.learning.sources import loose_sides, settle_groups
 from er_pipeline.learning.tables import Model
+from er_pipeline.partitions import gathered, gathered_columns, over_partitions
 from er_pipeline.standardizing.tables import Standardized
 
 # Groups this loose have their missing pairs scored.
@@ -75,7 +76,7 @@ class Scorer:
             return logit
 
         with _thread_pools().limit(limits=1):
-            return np.concatenate(over_partitions(work, len(pairs), PAIRS_PER_PARTITION))
+            return gathered(work, len(pairs), PAIRS_PER_PARTITION)
 
     def reunited(self, group: Ints) -> Ints:
         """Large groups joined where their first records match. A record's best neighbours all share its spelling."""
@@ -127,15 +128,28 @@ def score_edges(
         probability = final_probability(sides, left, right, prior, Judged.of(), loose)
         groups = scorer.reunited(loose_groups(sides, left, right, probability))
         more = scorer.comparer.compare(*unscored_pairs(groups, table.records.draw, sides, left, right))
-        places = np.searchsorted(pair_keys(left, right), pair_keys(more.left, more.right))
-        left, right = np.insert(left, places, more.left), np.insert(right, places, more.right)
-        prior = np.insert(prior, places, scorer.prior(more))
+        del probability, groups
+        left, right, prior = _merged((left, right, prior), (more.left, more.right, scorer.prior(more)))
     probability = final_probability(sides, left, right, scorer.taught(left, right, prior), model.judged, loose)
     return PairScores(ScoredPairs(left, right, probability, prior))
 
 
+def _merged(many: tuple[Ints, Ints, Floats], few: tuple[Ints, Ints, Floats]) -> list[Any]:
+    """Two tables of pairs, each sorted by its first two columns, as one."""
+    new_keys = pair_keys(*few[:2])
+
+    def work(start: int, stop: int) -> list[Any]:
+        keys = pair_keys(many[0][start : stop + 1], many[1][start : stop + 1])
+        first = np.searchsorted(new_keys, keys[0]) if start else 0
+        last = np.searchsorted(new_keys, keys[-1]) if stop < len(many[0]) else len(new_keys)
+        places = np.searchsorted(keys, new_keys[first:last])
+        return [np.insert(old[start:stop], places, new[first:last]) for old, new in zip(many, few, strict=True)]
+
+    return gathered_columns(work, len(many[0]))
+
+
 def loose_groups(sides: Ints, left: Ints, right: Ints, probability: Floats, names: Ints | None = None) -> Ints:
-    return link(sides, left, right, probability, LOOSE, quorum=1, names=names).cluster
+    return link(sides, left, right, probability, LOOSE, quorum=1, names=names)
 
 
 def final_probability(
@@ -143,7 +157,7 @@ def final_probability(
 ) -> Floats:
     """Judgements overrule the model, and then rivals for a place in a duplicate-free or `loose` source compete."""
     contested = (sides >= 0).any() or (loose is not None and (loose >= 0).any())
-    probability = sigmoid(logit.astype(np.float64) if contested else logit)
+    probability = gathered(lambda a, b: sigmoid(logit[a:b].astype(np.float64) if contested else logit[a:b]), len(logit))
     if len(judged):
         together, apart = implied(judged, len(sides), left, right)
         probability[together], probability[apart] = 1, 0

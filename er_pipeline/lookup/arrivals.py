@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from er_pipeline.arrays import Bools, Ints, Ragged
-from er_pipeline.blocking import lists
+from er_pipeline.arrays import Bools, Ints, Ragged, joined_lists
 from er_pipeline.lookup.finding import ABSENT, Finder
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.standardizing.encoding import standardize_like
@@ -73,7 +72,7 @@ def side_by_side(table: Standardized, arrivals: Arrivals, records: Ints) -> Stan
     present, columns = codes != MISSING, np.arange(codes.shape[1] + 1, dtype=np.int64) << 32
     used, codes[present] = np.unique((columns[:-1] | codes)[present], return_inverse=True)
     values = Picked.of(used.astype(np.int32), len(table.values))
-    words = lists.joined([table.values.tokens.take(values.old), arrivals.words.take(values.new)]).take(values.order)
+    words = joined_lists([table.values.tokens.take(values.old), arrivals.words.take(values.new)]).take(values.order)
     used_words, items = np.unique(words.items, return_inverse=True)
     tokens = Picked.of(used_words, len(table.tokens))
     # Among several sources, the arrivals are one more.

@@ -5,15 +5,16 @@ from itertools import combinations, product
 
 import numpy as np
 
-from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, scramble, starts_of
+from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, joined_lists, scramble, starts_of
 from er_pipeline.blocking import lists, plan
 from er_pipeline.blocking.graph import SHORTLIST
 from er_pipeline.blocking.neighbours import SPREAD, Index
 from er_pipeline.blocking.tree import SPLITTING_KEYS
-from er_pipeline.kernels import in_threads, kernel
+from er_pipeline.kernels import kernel
 from er_pipeline.lookup.arrivals import Arrivals
 from er_pipeline.lookup.finding import ABSENT, found_only, owners
 from er_pipeline.lookup.keys import innermost
+from er_pipeline.partitions import in_threads
 from er_pipeline.settings.blocking import BlockingSettings, PruningSettings
 from er_pipeline.standardizing.tables import Standardized
 
@@ -32,7 +33,7 @@ class Candidates:
         self.most = pruning.neighbours or blocking.max_neighbours or plan.affordable_neighbours(count)
         self.min_weight = pruning.min_weight
 
-        members = lists.joined([lists.transposed(part.of_record, part.width) for part in keyed])
+        members = joined_lists([lists.transposed(part.of_record, part.width) for part in keyed])
         del keyed
         blocks, self.starts, self.sizes = lists.transposed(members, count), members.starts, members.sizes
         self.cap = blocking.max_block_size or plan.affordable_block_size(self.sizes[self.sizes > 1], count)

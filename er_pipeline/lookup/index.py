@@ -12,7 +12,6 @@ from er_pipeline.blocking.tables import Edges
 from er_pipeline.clustering.confidence import confidence_of
 from er_pipeline.clustering.linkage import LENIENCY, QUORUM, needed
 from er_pipeline.clustering.tables import Judged
-from er_pipeline.kernels import over_partitions
 from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.logistic import sigmoid
 from er_pipeline.learning.scoring import final_probability
@@ -23,6 +22,7 @@ from er_pipeline.lookup.arrivals import Arrivals, Vocabulary
 from er_pipeline.lookup.candidates import Candidates
 from er_pipeline.lookup.finding import ABSENT, heads, owners
 from er_pipeline.lookup.judging import klsh_judge, pairwise_judge
+from er_pipeline.partitions import over_partitions
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
 

@@ -47,11 +47,11 @@ def _by_values(table: Standardized, settings: RuleSettings) -> Keyed:
         made = RULES[settings.rule](own, settings)
         found = finder.find_texts(made.text)
         of_value = lists.rarest(made.of_value, np.where(found == ABSENT, 0, frequency[found] + 1), settings.rarest)
-        starts, items = own.of_records(columns, of_value, len(found))
+        starts, items = own.of_records(columns, of_value)
         return Ragged(starts, found[items])
 
     # Which of an old record's keys are its rarest depends on the new record, so it keeps them all.
-    return Keyed(values.of_records(columns, keys.of_value, len(frequency)), len(frequency), search)
+    return Keyed(values.of_records(columns, keys.of_value), len(frequency), search)
 
 
 def _by_whole_record(table: Standardized, settings: RuleSettings) -> Keyed:

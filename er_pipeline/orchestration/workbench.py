@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from er_pipeline.errors import InputError
+from er_pipeline.memory import limited, release_unused, spilled
 from er_pipeline.orchestration.code_version import code_version
 from er_pipeline.orchestration.fingerprints import make_stamp, stored_stamps, survey, why_stale
 from er_pipeline.orchestration.previews import preview
@@ -38,15 +40,17 @@ class Workbench:
 
     def materialize(self, name: str, selected: Collection[str]) -> Outcome:
         """Bring one asset up to date, out of the `selected` ones that this process will be asked for."""
-        outcome = self._update(self.stages[name]) if name in self.stages else Outcome(None, None)
-        self.done.add(name)
-        waiting = set(selected) - self.done
-        needed = {read for other in waiting & self.stages.keys() for read in self.stages[other].inputs}
-        self.values = {kept: value for kept, value in self.values.items() if kept in needed}
-        # The last asset waits for the files, so that a run cannot succeed without them.
-        for write in self.writes:
-            if write.done() or not waiting:
-                write.result()
+        with limited(self.settings.engine.memory_bytes, self.folder):
+            outcome = self._update(self.stages[name]) if name in self.stages else Outcome(None, None)
+            self.done.add(name)
+            waiting = set(selected) - self.done
+            needed = {read for other in waiting & self.stages.keys() for read in self.stages[other].inputs}
+            self.values = {kept: value for kept, value in self.values.items() if kept in needed}
+            release_unused()
+            # The last asset waits for the files, so that a run cannot succeed without them.
+            for write in self.writes:
+                if write.done() or not waiting:
+                    write.result()
         return outcome
 
     def close(self) -> None:
@@ -60,13 +64,14 @@ class Workbench:
         self._refuse_unfit_inputs(stage, stamp)
         reason = why_stale(stage, stamp, self.stamps.get(stage.name), self.folder)
         if reason:
-            value = self.ready.pop(stamp.fingerprint, None) or self._compute(stage, stamp)
+            value = spilled(self.ready.pop(stamp.fingerprint, None) or self._compute(stage, stamp))
             tables = tables_of(value)
             rows = getattr(value, "rows", None) or {name: len(table) for name, table in tables.items()}
             shown = preview(next(iter(tables.values()))) if tables else ""
             stamp = stamp.model_copy(update={"rows": rows, "preview": shown, "pages": getattr(value, "pages", {})})
             self.values[stage.name], self.stamps[stage.name] = value, stamp
-            self.writes.append(self.writer.submit(save_asset, asset_path(self.folder, stage.name), value, stamp))
+            path = asset_path(self.folder, stage.name)
+            self.writes.append(self.writer.submit(copy_context().run, save_asset, path, value, stamp))
         return Outcome(self.stamps[stage.name], reason)
 
     def _compute(self, stage: Stage, stamp: Stamp) -> Any:

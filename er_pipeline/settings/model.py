@@ -92,7 +92,7 @@ class Settings(Section):
     schedule: ScheduleSettings = ScheduleSettings()
     """When the daemon of `er ui`, or of your own deployment, starts a run."""
     engine: EngineSettings = EngineSettings()
-    """A cluster that does the work on pairs, in the place of this machine."""
+    """For [large tables](scale.md): a limit on memory, or a [cluster](cluster.md) that does the work on pairs."""
 
     @field_validator("engine")
     @classmethod

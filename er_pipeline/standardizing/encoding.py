@@ -1,6 +1,6 @@
 """The `standardized_features` stage: from cells to codes, cleaning each distinct value once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,17 +9,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, starts_of
+from er_pipeline.arrays import Bools, Floats, Hashes, Ints, Ragged, joined_texts, one_array, starts_of
 from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.formats.records import RawRecords, Records
-from er_pipeline.kernels import in_threads, kernel
+from er_pipeline.formats.sheets import filled_in
+from er_pipeline.kernels import kernel, prefetch
+from er_pipeline.memory import concatenated, spilled
+from er_pipeline.partitions import gathered, in_threads, in_turn, spans
 from er_pipeline.settings.fields import MAX_FIELDS, FieldSettings
 from er_pipeline.standardizing.cleaning import clean
-from er_pipeline.standardizing.numbering import numbered
+from er_pipeline.standardizing.numbering import BATCH, Numbered, batches, numbered
 from er_pipeline.standardizing.placeholders import frequent_placeholders, is_individual, known_placeholders
 from er_pipeline.standardizing.spellings import Habit, Spellings
 from er_pipeline.standardizing.tables import MISSING, Encoded, Field, Standardized, Tokens, Values
 from er_pipeline.standardizing.text import among, blank, flags, lengths, texts_of
+
+# How many times its own size a column takes while it is cleaned.
+COLUMN_COPIES = 3
 
 
 class _Column(NamedTuple):
@@ -45,7 +51,14 @@ class _Column(NamedTuple):
 def standardize(raw: RawRecords, fields: Mapping[str, FieldSettings]) -> Standardized:
     """Clean the fields that are evidence, and give each record the codes of its values."""
     evidence = evidence_fields(fields, raw.cells.column_names)
-    columns = in_threads(lambda name: encode_column(raw.cells[name], raw.records, evidence[name]), evidence)
+    largest_first = sorted(evidence, key=lambda name: -raw.cells[name].nbytes)
+    encoded = in_threads(
+        lambda name: spilled(encode_column(raw.cells[name], raw.records, evidence[name])),
+        largest_first,
+        COLUMN_COPIES * raw.cells[largest_first[0]].nbytes,
+    )
+    columns = [encoded[largest_first.index(name)] for name in evidence]
+    del encoded
     columns = _without_frequent_placeholders(columns, list(evidence.values()))
     fields_of_table = [Field(name, s.type, s.role, 0, 0, _range(name, s)) for name, s in evidence.items()]
     duplicate_free = tuple(source.duplicate_free for source in raw.sources)
@@ -73,17 +86,22 @@ def _assemble(
     columns: list[_Column], fields: Sequence[Field], source: Ints, draw: Hashes, duplicate_free: tuple[bool, ...]
 ) -> Standardized:
     starts = starts_of(np.array([len(column.text) for column in columns])).tolist()
-    codes = np.empty((len(source), len(columns)), np.int32)
-    for index, column in enumerate(columns):
-        codes[:, index] = np.where(column.codes == MISSING, MISSING, column.codes + starts[index])
-    token_text, tokens = _tokenize([column.text for column in columns])
+
+    def side_by_side(first: int, stop: int) -> Ints:
+        own = np.stack([column.codes[first:stop] for column in columns], axis=1)
+        own += (own != MISSING) * np.array(starts[:-1], np.int32)
+        return own
+
+    codes = gathered(side_by_side, len(source), BATCH)
+    text = joined_texts(column.text for column in columns)
+    token_text, tokens = _tokenize(text)
     holders = np.zeros((len(token_text), 2), np.int32)
     _count_holders(codes, tokens, holders)
     return Standardized(
         values=Values(
-            text=pa.concat_arrays([column.text for column in columns]),
-            records=np.concatenate([column.records for column in columns], dtype=np.int32),
-            number=np.concatenate([column.number for column in columns]),
+            text=text,
+            records=concatenated(column.records for column in columns),
+            number=concatenated(column.number for column in columns),
             tokens=tokens,
         ),
         tokens=Tokens(token_text, holders[:, 0].copy()),
@@ -130,10 +148,10 @@ def encode_column(cells: pa.ChunkedArray, records: Records, settings: FieldSetti
 
 def _encode(spellings: Spellings, spelling_of: Ints, settings: FieldSettings) -> _Column:
     cleaned = clean(spellings, settings)
-    text = cleaned.text
+    text = spilled(cleaned.text)
     if settings.missing:
         text = blank(text, _declared_missing(spellings.text, text, settings))
-    text, value_of = numbered(text)
+    text, value_of = numbered(batches(text), len(text), text.nbytes)
     number = np.full(len(text), np.nan)
     if cleaned.number is not None:
         parsed = ~np.isnan(cleaned.number)
@@ -145,13 +163,16 @@ def _encode(spellings: Spellings, spelling_of: Ints, settings: FieldSettings) ->
 
 def _spellings(cells: pa.ChunkedArray, records: Records) -> tuple[Spellings, Ints]:
     """Numbering by first use in the records' order makes the input's order irrelevant."""
-    column = cells.cast(pa.large_string()).combine_chunks().fill_null("")
-    bounds = starts_of(np.bincount(records.source, minlength=1))
-    sources = [numbered(column, records.row[start:stop]) for start, stop in pairwise(bounds)]
+    column = filled_in(one_array(cells.cast(pa.large_string())))
+
+    def of_source(rows: Ints) -> Numbered:
+        return numbered((column.take(rows[a:b]) for a, b in spans(len(rows), BATCH)), len(rows), column.nbytes)
+
+    sources = list(map(of_source, np.split(records.row, np.flatnonzero(np.diff(records.source)) + 1)))
     sizes = np.array([len(source.distinct) for source in sources])
-    text = pa.concat_arrays([source.distinct for source in sources]) if len(sources) > 1 else sources[0].distinct
+    text = joined_texts(source.distinct for source in sources)
     positions = [source.codes + int(start) for source, start in zip(sources, starts_of(sizes), strict=False)]
-    return Spellings(text, np.repeat(np.arange(len(sizes), dtype=np.int16), sizes), Habit()), np.concatenate(positions)
+    return Spellings(text, np.repeat(np.arange(len(sizes), dtype=np.int16), sizes), Habit()), concatenated(positions)
 
 
 def _declared_missing(typed: pa.Array, cleaned: pa.Array, settings: FieldSettings) -> Bools:
@@ -176,16 +197,22 @@ def _without_frequent_placeholders(columns: list[_Column], fields: list[FieldSet
         dropped[frequent_placeholders(column.codes, column.records, witnesses)] = True
         return column.without(dropped)
 
-    return [sift(column) if is_individual(field) else column for column, field in zip(columns, fields, strict=True)]
+    return [
+        spilled(sift(column)) if is_individual(field) else column for column, field in zip(columns, fields, strict=True)
+    ]
 
 
-def _tokenize(texts: list[pa.Array]) -> tuple[pa.Array, Ragged]:
+def _tokenize(text: pa.Array) -> tuple[pa.Array, Ragged]:
     """The distinct words of all fields in order of first use, and each value's words as positions among them."""
+    sizes = []
 
-    lists = [pc.split_pattern(text, " ") for text in texts]
-    sizes = np.concatenate([np.diff(words.offsets) for words in lists])
-    distinct, items = numbered(pa.concat_arrays([words.flatten() for words in lists]))
-    return distinct, Ragged(starts_of(sizes), items)
+    def words() -> Iterator[pa.Array]:
+        for lists in in_turn(lambda part: pc.split_pattern(part, " "), batches(text)):
+            sizes.append(np.diff(lists.offsets))
+            yield lists.flatten()
+
+    distinct, items = numbered(words(), text.nbytes // 2 + len(text), text.nbytes)
+    return distinct, Ragged(spilled(starts_of(np.concatenate(sizes))), items)
 
 
 @kernel
@@ -194,6 +221,9 @@ def _count_holders(codes: Ints, tokens: Ragged, holders: Ints) -> None:
     for record in range(codes.shape[0]):
         for field in range(codes.shape[1]):
             value = codes[record, field]
+            far, near = codes[min(record + 4, len(codes) - 1), field], codes[min(record + 2, len(codes) - 1), field]
+            prefetch(tokens.starts, np.int64(max(far, 0)))
+            prefetch(tokens.items, tokens.starts[max(near, 0)])
             if value == MISSING:
                 continue
             for position in range(tokens.starts[value], tokens.starts[value + 1]):

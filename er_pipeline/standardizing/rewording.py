@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from er_pipeline.arrays import Bytes, Ints, Ragged, text_bytes
+from er_pipeline.arrays import Bytes, Ints, Ragged, as_texts, text_bytes
 from er_pipeline.kernels import kernel
 from er_pipeline.standardizing.text import texts_of
 
@@ -51,7 +51,7 @@ class Glossary(NamedTuple):
         starts = np.zeros(len(cleaned) + 1, np.int64)
         data = np.empty(self.growth * int(source.starts[-1] - source.starts[0]), np.uint8)
         _reword(source, self.step, self.entry, self.standard, starts, data)
-        return pa.LargeStringArray.from_buffers(len(cleaned), pa.py_buffer(starts), pa.py_buffer(data[: starts[-1]]))
+        return as_texts(Ragged(starts, data))
 
 
 @kernel

@@ -4,8 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Hashes, Ints, Ragged, scramble, text_bytes
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.arrays import Hashes, Ints, Ragged, one_array, scramble, text_bytes
+from er_pipeline.formats.sheets import filled_in
+from er_pipeline.kernels import kernel
+from er_pipeline.partitions import gathered
 
 # Shares are then known to a few percent, which is all that telling types apart needs.
 SAMPLE_SIZE = 1000
@@ -15,7 +17,7 @@ _FNV_PRIME = np.uint64(0x100000001B3)
 
 def sample_columns(cells: pa.Table) -> dict[str, pa.Array]:
     """Up to SAMPLE_SIZE filled cells of each column, from the rows whose text hashes lowest."""
-    draw = np.concatenate(over_partitions(lambda start, stop: _hash_rows(cells[start:stop]), len(cells), _PARTITION))
+    draw = gathered(lambda start, stop: _hash_rows(cells[start:stop]), len(cells), _PARTITION)
     rows = _lowest(draw, 2 * SAMPLE_SIZE)
     samples = {}
     for name, column in zip(cells.column_names, cells.columns, strict=True):
@@ -29,7 +31,7 @@ def sample_columns(cells: pa.Table) -> dict[str, pa.Array]:
 
 def filled(column: pa.ChunkedArray) -> pa.Array:
     """The cells that hold more than spaces, trimmed."""
-    texts = pc.utf8_trim_whitespace(column.cast(pa.large_string()).combine_chunks())
+    texts = pc.utf8_trim_whitespace(one_array(column.cast(pa.large_string())))
     return texts.filter(pc.not_equal(texts, ""))
 
 
@@ -42,7 +44,7 @@ def _lowest(draw: Hashes, count: int) -> Ints:
 def _hash_rows(cells: pa.Table) -> Hashes:
     hashes = np.zeros(len(cells), np.uint64)
     for column in cells.columns:
-        _absorb(text_bytes(column.cast(pa.large_string()).fill_null("").combine_chunks()), hashes)
+        _absorb(text_bytes(one_array(filled_in(column.cast(pa.large_string())))), hashes)
     return scramble(hashes)
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from anyascii import anyascii
 
-from er_pipeline.arrays import Bools, Bytes, Ints, Ragged, text_bytes
+from er_pipeline.arrays import Bools, Bytes, Ints, Ragged, as_texts, text_bytes
 from er_pipeline.kernels import kernel
 
 # Enough to tell any two descriptions apart; it bounds the cost of a cell that holds a whole document.
@@ -87,7 +87,7 @@ def squeeze(texts: pa.Array, table: Bytes) -> pa.Array:
     starts = np.zeros(len(texts) + 1, np.int64)
     data = np.empty(source.starts[-1] - source.starts[0], np.uint8)
     _squeeze(source, table, starts, data)
-    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(starts), pa.py_buffer(data[: starts[-1]]))
+    return as_texts(Ragged(starts, data))
 
 
 @kernel

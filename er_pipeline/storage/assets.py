@@ -11,12 +11,13 @@ import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from er_pipeline.storage import database
-from er_pipeline.storage.columns import WORD_BYTES, from_arrow, to_arrow
+from er_pipeline.storage.columns import WORD_BYTES, from_arrow, joined, to_arrow
 from er_pipeline.storage.tables import Pieces, Table, pieces_of
+from er_pipeline.storage.transfer import read_pieces
 
 # A model may hold an infinite weight or a NaN, which plain JSON would turn into null.
 KEEP_NON_FINITE = ConfigDict(ser_json_inf_nan="constants")
-PAIR_TABLES, PIECE_ROWS = ("edges", "pairs"), 1_000_000
+PAIR_TABLES = ("edges", "pairs")
 BYTE_AT = f"""
     CREATE MACRO byte_at(words, i)
     AS ((words[i // {WORD_BYTES} + 1] >> (8 * (i % {WORD_BYTES}))::UBIGINT) & 255)::UTINYINT
@@ -81,21 +82,14 @@ def load_asset[V](path: Path, kind: type[V], keep: Callable[[Iterator[Any]], Pie
     with database.reading(path) as connection:
         facts, schemas = map(json.loads, connection.sql("SELECT facts, schemas FROM _asset").fetchall()[0])
         parts = {name: _adapter(types[name]).validate_json(fact)[0] for name, fact in facts.items()}
-        connection.execute("SET arrow_large_buffer_size = true")
         for name, encoded in schemas.items():
             schema = pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(encoded)))
-            if keep and name in PAIR_TABLES:
-                parts[name] = keep(_restore(piece, schema, types[name]) for piece in _read_pieces(connection, name))
-                continue
-            arrow = connection.sql(f"FROM {database.quote(name)}").to_arrow_table()
-            parts[name] = _restore(arrow.rename_columns(schema.names), schema, types[name])
+            pieces = (
+                _restore(piece, schema, types[name])
+                for piece in read_pieces(connection, f"FROM {database.quote(name)}")
+            )
+            parts[name] = keep(pieces) if keep and name in PAIR_TABLES else joined(pieces)
     return kind(**parts)
-
-
-def _read_pieces(connection: database.Connection, name: str) -> Iterator[pa.Table]:
-    reader = connection.sql(f"FROM {database.quote(name)}").to_arrow_reader(PIECE_ROWS)
-    yield from (pa.Table.from_batches([batch]) for batch in reader)
-    yield pa.Table.from_batches([], reader.schema)  # so that an empty table has a piece too
 
 
 def read_fact(path: Path, name: str) -> Any:
@@ -121,6 +115,7 @@ def _read_stamp(path: Path) -> Stamp | None:
 
 
 def _restore(arrow: pa.Table, schema: pa.Schema, kind: Any) -> Table | pa.Table:
+    arrow = arrow.rename_columns(schema.names)
     if isinstance(kind, type) and issubclass(kind, Table):
         return kind(**{field.name: from_arrow(arrow[field.name], field) for field in schema})
     return arrow.cast(schema)

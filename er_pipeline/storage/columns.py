@@ -4,14 +4,17 @@ Arrays are wrapped by their buffers because `pyarrow.array` and `to_numpy` impor
 resolving a small table.
 """
 
+from collections.abc import Iterable
 from dataclasses import fields
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from er_pipeline.arrays import Ragged
+from er_pipeline.arrays import Ragged, RaggedPile, TextPile
+from er_pipeline.memory import Pile
 from er_pipeline.storage.tables import Table
 
 type Column = NDArray[Any] | Ragged | pa.Array
@@ -49,6 +52,40 @@ def from_arrow(column: pa.ChunkedArray, field: pa.Field) -> Column:
         padded = items.reshape(len(column), kind.list_size).view(field.metadata[b"dtype"].decode())
         return np.ascontiguousarray(padded[:, : int(field.metadata[b"width"])])
     return _to_numpy(column.chunks, kind)
+
+
+def joined[T: Table | pa.Table](pieces: Iterable[T]) -> T:
+    """The rows of one or more tables, one after another."""
+    rest = iter(pieces)
+    first = next(rest)
+    if (second := next(rest, None)) is None:
+        return first
+    piles = [_pile_for(column) for column in _columns(first)]
+    for piece in chain([first, second], rest):
+        for pile, column in zip(piles, _columns(piece), strict=True):
+            pile.add(column)
+    columns = [pile.whole() for pile in piles]
+    return cast("T", type(first)(*columns) if isinstance(first, Table) else pa.table(columns, schema=first.schema))
+
+
+def _columns(table: Table | pa.Table) -> list[Any]:
+    return [getattr(table, field.name) for field in fields(table)] if isinstance(table, Table) else table.columns
+
+
+class _Chunks(list[pa.Array]):
+    def add(self, column: pa.ChunkedArray) -> None:
+        self.extend(column.chunks)
+
+    def whole(self) -> pa.ChunkedArray:
+        return pa.chunked_array(self)
+
+
+def _pile_for(column: Any) -> Any:
+    if isinstance(column, Ragged):
+        return RaggedPile()
+    if isinstance(column, np.ndarray):
+        return Pile()
+    return TextPile() if pa.types.is_large_string(column.type) else _Chunks()
 
 
 def first_rows(column: Column, count: int) -> list[Any]:

@@ -6,8 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
+
+from er_pipeline.memory import limit_bytes
 
 type Connection = duckdb.DuckDBPyConnection
 
@@ -16,6 +19,7 @@ STORAGE_VERSION = "v1.0.0"
 FAILED_WRITE = re.compile(r"(No space left on device|Disk quota exceeded|File too large|not enough space on the disk)")
 QUIET = "SET enable_progress_bar = false"
 SMALL_FILE_BYTES = 16 << 20  # beside a larger file, starting an engine is no cost
+SMALLEST_ENGINE_BYTES = 250_000_000
 
 _IDLE: defaultdict[int, list[Connection]] = defaultdict(list)  # by process id
 
@@ -52,6 +56,7 @@ def writing(
     try:
         with _opened(temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'") as connection:
             connection.execute(f"SET force_compression = '{'auto' if compress else 'uncompressed'}'")
+            connection.execute("SET write_buffer_row_group_count = 1")  # more would only take memory
             yield connection
             # Closing would checkpoint too, but would keep quiet about a full disk.
             connection.execute("CHECKPOINT file")
@@ -96,9 +101,12 @@ def _opened(path: Path, options: str) -> Iterator[Connection]:
         closing.enter_context(engine)
         with engine.cursor() as connection:
             connection.execute(QUIET)
+            if limit := limit_bytes():
+                connection.execute("SET memory_limit = ?", [f"{max(limit // 8, SMALLEST_ENGINE_BYTES)} B"])
+                connection.execute("SET temp_directory = ?", [f"{path.absolute()}.spill-{uuid4().hex}"])
             attach(connection, path, options)
             yield connection
-        if _is_small(path):
+        if _is_small(path) and not limit:
             engine.execute("DETACH file; RESET arrow_large_buffer_size")
             closing.pop_all()
             idle.append(engine)

@@ -44,7 +44,7 @@ def shortlist(bench: Bench, rules: list[RuleSettings], seed: int) -> list[Screen
         return _share_a_block(lists.chosen_rows(blocks, blocks.sizes <= largest), count, left, right)
 
     def meet_nested(outer: RuleSettings, inner: RuleSettings) -> Bools:
-        return meet(split_blocks(members[outer], keys[inner].of_record, len(keys[inner].text), above_parent=False)[2])
+        return meet(split_blocks(members[outer], keys[inner].of_record, len(keys[inner].text))[2])
 
     light = [rule for rule in rules if 0 < len(keys[rule].of_record.items) <= NESTED_KEYS * count]
     # A good splitter seldom parts a true pair, yet leaves no block with half the table.

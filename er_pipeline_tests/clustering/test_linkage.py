@@ -11,7 +11,7 @@ from er_pipeline_tests.examples import f1
 
 def linked(scores, sides, **options):
     left, right = np.array(list(scores), np.int32).T.copy()
-    return link(np.array(sides, np.int16), left, right, np.array([*scores.values()]), 0.5, **options).cluster.tolist()
+    return link(np.array(sides, np.int16), left, right, np.array([*scores.values()]), 0.5, **options).tolist()
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -25,6 +25,7 @@ def test_a_shrunken_input_keeps_the_results_until_it_is_accepted(project, instan
     summary = er("run", "--accept", code, "--json").json
     assert (summary["records"], summary["built"]) == (300, ["results"])
     assert all(check.passed for check in shown(instance).values())
-    assert len(instance.get_run_step_stats(instance.get_runs(limit=1)[0].run_id)) == len(summary["skipped"]) + 1
+    steps = {step.step_key for step in instance.get_run_step_stats(instance.get_runs(limit=1)[0].run_id)}
+    assert steps >= {*summary["skipped"], "results"}
     keep_rows(100)
     assert er("run").status == 2

@@ -1,4 +1,3 @@
-import numpy as np
 import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,13 +6,10 @@ from er_pipeline.standardizing.numbering import numbered
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.text("abé ", max_size=3) | st.text(max_size=90)), st.randoms())
-def test_agrees_with_arrow(texts, rng):
-    column, order = (
-        pa.array(texts, pa.large_string()),
-        np.array(rng.sample(range(len(texts)), len(texts) // 2), np.int32),
-    )
-    for found, rows in (numbered(column), column), (numbered(column, order), column.take(order)):
-        expected = rows.dictionary_encode()
-        assert found.distinct == expected.dictionary
-        assert found.codes.tolist() == expected.indices.to_pylist()
+@given(st.lists(st.lists(st.text("ab\0é ", max_size=9) | st.text(max_size=90)), min_size=1))
+def test_agrees_with_arrow(parts):
+    parts = [pa.array(["cut off", *texts], pa.large_string())[1:] for texts in parts]
+    whole = pa.concat_arrays(parts)
+    found, expected = numbered(parts, len(whole), whole.nbytes), whole.dictionary_encode()
+    assert found.distinct == expected.dictionary
+    assert found.codes.tolist() == expected.indices.to_pylist()

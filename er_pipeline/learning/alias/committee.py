@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from er_pipeline.arrays import Bools, Floats, Ints
-from er_pipeline.kernels import kernel, over_partitions
+from er_pipeline.kernels import kernel
 from er_pipeline.learning.alias.rules import as_rules
 from er_pipeline.learning.alias.sums import fit_naive_bayes, fit_svm
 from er_pipeline.learning.alias.tables import BIAS, LEAF, NO_MEASURE, SLOPE, SPLIT, Committee, Term
 from er_pipeline.learning.alias.trees import fit_tree
 from er_pipeline.learning.logistic import sigmoid
+from er_pipeline.partitions import over_partitions
 from er_pipeline.settings.alias import AliasSettings
 
 __all__ = ["Committee", "as_rules", "entropy", "fit_committee", "no_committee", "vote"]

@@ -88,7 +88,7 @@ def group(
     inside = np.flatnonzero(cluster[left] == cluster[right])
     if (least := model.settings.min_cosine) is not None:
         similarity = ((1 + cosine_of(inside)) / 2).astype(np.float32)
-        cluster = link(sides, left[inside], right[inside], similarity, (1 + least) / 2).cluster
+        cluster = link(sides, left[inside], right[inside], similarity, (1 + least) / 2)
         inside = np.flatnonzero(cluster[left] == cluster[right])
     # Linkage rebuilds these clusters, closest first, except where a judgement, a rule or a source forbids it.
     score = (FIRM + 0.05 + 0.2 * sigmoid(logit[inside] / 4)).astype(np.float32)

@@ -14,7 +14,7 @@ from er_pipeline.arrays import Floats, Ints
 from er_pipeline.blocking.pruning import connected
 from er_pipeline.comparing.features import GRAM_COSINE, GRAM_VECTOR, SOUND, Comparer
 from er_pipeline.errors import InputError
-from er_pipeline.kernels import over_partitions
+from er_pipeline.partitions import gathered
 from er_pipeline.settings.klsh import KlshSettings
 from er_pipeline.standardizing.tables import Field, Standardized
 
@@ -110,7 +110,7 @@ class Space:
             return self.distance(self.terms(left[start:stop], right[start:stop]), weights, mixture)
 
         _ = self.comparer.statistics, self.comparer.variants  # once, before the threads each want them
-        return np.concatenate(over_partitions(work, len(left), PAIRS_PER_PARTITION))
+        return gathered(work, len(left), PAIRS_PER_PARTITION)
 
 
 def space_of(comparer: Comparer, settings: KlshSettings, left: Ints, right: Ints) -> Space:
