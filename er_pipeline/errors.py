@@ -18,6 +18,10 @@ def did_you_mean(wrong: str, valid: Iterable[str]) -> str:
 
 def failed_write(error: BaseException | None) -> BaseException | None:
     """SQLite's report of a full or failing disk, however deeply Dagster's history has wrapped it."""
-    while error and not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+    seen: set[int] = set()  # an error that Dagster raises again is the cause of its own context
+    while error and id(error) not in seen:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            return error
+        seen.add(id(error))
         error = error.__cause__ or error.__context__
-    return error
+    return None

@@ -22,20 +22,22 @@ import psutil
 import pyarrow as pa
 from numpy.typing import NDArray
 
+# Of the machine's memory, where the user has set no limit.
+USUAL_SHARE = 1 / 2
 # An array is large from this share of the limit on. A stage has a few dozen arrays as long as the table.
 LARGE_SHARE = 1 / 100
+IDLE_BYTES = 4_000_000
 # The share of the limit that the tasks under way may take between them.
 WORKING_SHARE = 1 / 3
 # From this share of the limit on, the files' pages are handed back.
-FULL_SHARE, WATCH_SECONDS = 0.85, 0.02
+FULL_SHARE, WATCH_SECONDS = 0.8, 0.01
+FASTEST_GROWTH = 20e9  # bytes a second
 
 
 class Limit(NamedTuple):
     size: int  # in bytes
     folder: Path
-
-    def is_large(self, size: int) -> bool:
-        return size > self.size * LARGE_SHARE
+    large: float  # the bytes from which an array goes to disk
 
 
 _LIMIT: ContextVar[Limit | None] = ContextVar("memory_limit", default=None)
@@ -53,10 +55,12 @@ def _is_on_disk(address: int) -> bool:
 @contextmanager
 def limited(size: int | None, folder: Path) -> Iterator[None]:
     """Within the block, spill to the disk that `folder` is on. What has been spilled stays valid afterwards."""
-    if size is None or _LIMIT.get():
+    if _LIMIT.get():
         yield
         return
-    limit, done = Limit(size, next(filter(Path.exists, (folder, *folder.parents)))), threading.Event()
+    size = size or int(psutil.virtual_memory().total * USUAL_SHARE)
+    limit = Limit(size, next(filter(Path.exists, (folder, *folder.parents))), size * LARGE_SHARE)
+    done = threading.Event()
     watcher = threading.Thread(target=_watch, args=(limit, done), name="memory-watcher", daemon=True)
     watcher.start()
     try:
@@ -67,18 +71,25 @@ def limited(size: int | None, folder: Path) -> Iterator[None]:
         watcher.join()
 
 
+@contextmanager
+def mostly_idle() -> Iterator[None]:
+    """For arrays that few stages read, and that so go to disk at a smaller size."""
+    limit = _LIMIT.get()
+    with _LIMIT.set(limit and limit._replace(large=min(limit.large, IDLE_BYTES))):
+        yield
+
+
 def _watch(limit: Limit, done: threading.Event) -> None:
-    """A page that is handed back stays in the system's cache for as long as that has room."""
-    process = psutil.Process()
-    while not done.wait(WATCH_SECONDS):
-        if process.memory_info().rss > limit.size * FULL_SHARE:
-            for pages in _maps():
-                pages.madvise(mmap.MADV_DONTNEED)
+    process, room = psutil.Process(), 0.0
+    while not done.wait(max(room / FASTEST_GROWTH, WATCH_SECONDS)):
+        if (room := limit.size * FULL_SHARE - process.memory_info().rss) < 0:
             release_unused()
 
 
 def release_unused() -> None:
-    """Arrow and the C library each keep what was freed, and neither can use the other's."""
+    """Hand back the files' pages, which the system caches while it has room, and what the allocators have kept."""
+    for pages in _maps():
+        pages.madvise(mmap.MADV_DONTNEED)
     pa.default_memory_pool().release_unused()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc's
         trim(0)
@@ -108,7 +119,7 @@ class Pile:
         self.parts.append(part)
         assert not self.rows or (self.dtype, self.row_shape) == (part.dtype, part.shape[1:])
         self.rows, self.dtype, self.row_shape = self.rows + len(part), part.dtype, part.shape[1:]
-        if self.limit and (self.file or self.limit.is_large(self.rows * part.itemsize * prod(self.row_shape))):
+        if self.limit and (self.file or self.rows * part.itemsize * prod(self.row_shape) > self.limit.large):
             if not self.file:
                 # It has no name, so not even a killed run leaves it behind.
                 self.file = tempfile.TemporaryFile(dir=self.limit.folder)  # noqa: SIM115
@@ -150,11 +161,11 @@ def spilled[V](value: V) -> V:
 
 def _spilled(value: Any, limit: Limit) -> Any:
     match value:
-        case np.ndarray() if limit.is_large(value.nbytes) and not _is_on_disk(value.ctypes.data):
+        case np.ndarray() if value.nbytes > limit.large and not _is_on_disk(value.ctypes.data):
             moved = concatenated([value])
             moved.flags.writeable = value.flags.writeable  # numba compiles for either kind apart
             return moved
-        case pa.Buffer() if limit.is_large(value.size) and not _is_on_disk(value.address):
+        case pa.Buffer() if value.size > limit.large and not _is_on_disk(value.address):
             return pa.py_buffer(concatenated([np.frombuffer(value, np.uint8)]))
         case pa.LargeStringArray():
             buffers = [_spilled(buffer, limit) for buffer in value.buffers()]
@@ -166,8 +177,11 @@ def _spilled(value: Any, limit: Limit) -> Any:
         case tuple():
             return getattr(value, "_make", tuple)(_spilled(part, limit) for part in value)
         case _ if is_dataclass(value) and not isinstance(value, type):
+            parts = {name: _spilled(part, limit) for name, part in vars(value).items()}
+            if all(part is getattr(value, name) for name, part in parts.items()):
+                return value
             twin = copy.copy(value)
-            vars(twin).update({name: _spilled(part, limit) for name, part in vars(value).items()})
+            vars(twin).update(parts)
             return twin
         case _:
             return value

@@ -19,6 +19,7 @@ from er_pipeline.settings.blocking import BlockingSettings, RuleSettings
 from er_pipeline.standardizing.tables import Standardized
 
 # A record's large blocks are split by one another in pairs, so the cost grows with the square of this.
+# Large tables do as well with one fewer.
 SPLITTING_KEYS = 7
 # Nested rules multiply their keys. Beyond this a run would exhaust memory rather than find more pairs.
 MAX_BLOCKS_PER_RECORD = 1000
@@ -132,7 +133,7 @@ def split_by_each_other(growing: Growing, tree: Tree, large: Bools) -> None:
     rows, members = np.flatnonzero(large), lists.chosen_rows(tree.members, large)
     sizes, of_record = members.sizes, lists.transposed(members, len(growing.table.records))
     del members
-    of_record = lists.rarest(of_record, sizes, SPLITTING_KEYS)
+    of_record = lists.rarest(of_record, sizes, SPLITTING_KEYS - (len(growing.table.records) > plan.MEDIUM))
     for parent, other, pieces in pieces_of(lists.transposed(of_record, len(rows)), of_record, len(rows), True):
         growing.add(tree.key[rows[other]], tree.level[rows[parent]] + 1, rows[parent], False, pieces)
 

@@ -21,7 +21,8 @@ def confidence_of(cluster: Ints, left: Ints, right: Ints, probability: Floats, j
         pairs, total, best = totals[start:stop].T.astype(np.float64)
         mean, backing = np.clip(total / np.maximum(pairs, 1), 1e-9, 1 - 1e-9), pairs.clip(1, MOST_PAIRS)
         odds = (mean / (1 - mean)) ** backing**SHARPENING * np.sqrt(backing)
-        return np.where(pairs, odds / (1 + odds), 1 - best).astype(np.float32)
+        confidence: Floats = np.where(pairs, odds / (1 + odds), 1 - best).astype(np.float32)
+        return confidence
 
     return gathered(work, len(cluster))
 

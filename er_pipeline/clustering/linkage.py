@@ -52,7 +52,7 @@ def link(
     component = connected(len(sides), a[strong], b[strong])
     inside = pairs_within(component, a, b)
     # Components cannot affect each other, so they are merged in lots that stay in the processor's cache.
-    lot = (component // RECORDS_PER_LOT).astype(np.uint16)
+    lot = (component[cluster] // RECORDS_PER_LOT).astype(np.uint16)
     del strong, component
     lots = int(lot.max(initial=0)) + 1
     records_of, edges_of = _by_lot(lot, lots), _by_lot(lot[a[inside]], lots)

@@ -83,7 +83,7 @@ def _compare(
             distance, last, common = a_size, one << np.uint64(a_size - 1), 0
             for at in range(b_size):
                 match = places_of(chars[np.uint64(b + at)], chars, window) >> np.uint64(a - window)
-                common += np.int64(match >> np.uint64(at) & one) & (common == at)
+                common += ((match >> np.uint64(at) & one) != 0) & (common == at)
                 diagonal = (((match & up) + up) ^ up) | match | down | (((~diagonal & match) << one) & before)
                 gain, loss = down | ~(diagonal | up), diagonal & up
                 distance += np.int64((gain & last) != 0) - np.int64((loss & last) != 0)

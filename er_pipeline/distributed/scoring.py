@@ -18,14 +18,12 @@ from er_pipeline.distributed.dealing import Dealt, Ends, Hands, components, deal
 from er_pipeline.distributed.pairs import as_table, parts_of
 from er_pipeline.distributed.parts import Parts, rows_of
 from er_pipeline.learning.exclusion import NEGLIGIBLE
-from er_pipeline.learning.scoring import LOOSE, PAIRS_PER_PARTITION, Scorer, final_probability, loose_groups
+from er_pipeline.learning.scoring import LOOSE, Scorer, final_probability, loose_groups
 from er_pipeline.learning.sources import loose_sides
 from er_pipeline.learning.tables import Model
 from er_pipeline.standardizing.tables import Standardized
 from er_pipeline.storage.columns import joined
 from er_pipeline.storage.tables import Table
-
-PAIRS_PER_RECORD = 4  # about what pruning leaves in a large table
 
 
 @dataclass(frozen=True)
@@ -56,14 +54,10 @@ def score_edges(
 
 
 def _priors(cluster: Cluster, scorer: Callable[[], Scorer], pairs: Parts[ComparedPairs]) -> Parts[ScoredPairs]:
-    """In the local run's own batches, since the last bit of a BLAS product depends on a row's place in its batch."""
-    size = max(cluster.partition_records * PAIRS_PER_RECORD // PAIRS_PER_PARTITION, 1) * PAIRS_PER_PARTITION
-
-    def work(number: int) -> ScoredPairs:
-        part = pairs.rows(number * size, (number + 1) * size)
+    def work(part: ComparedPairs) -> ScoredPairs:
         return ScoredPairs(part.left, part.right, np.zeros(len(part), np.float32), scorer().prior(part))
 
-    return cluster.table(work, max(-(-len(pairs) // size), 1))
+    return cluster.map(work, pairs)
 
 
 def _settled(

@@ -18,7 +18,7 @@ SAMPLE_POOL = 1000  # about so many entities are counted to draw it
 
 SAMPLE = """
 WITH chosen AS (
-    SELECT entity_id FROM records WHERE hash(entity_id) % ? = 0
+    SELECT entity_id FROM records WHERE entity_id % ? = 0
     GROUP BY entity_id HAVING count(*) > 1 ORDER BY hash(entity_id) LIMIT ?
 )
 FROM records SEMI JOIN chosen USING (entity_id)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from er_pipeline.arrays import Bools, TextPile, one_array, text_bytes
 from er_pipeline.errors import InputError, did_you_mean
-from er_pipeline.memory import spilled
+from er_pipeline.memory import mostly_idle, spilled
 
 TEXT = pa.large_string()
 
@@ -46,7 +46,8 @@ def find_column(cells: pa.Table, name: str, where: object) -> str:
 
 def table_of(batches: Iterable[Iterable[pa.Array]], names: list[str]) -> pa.Table:
     """From runs of rows, each given as its columns."""
-    piles = [TextPile() for _ in names]
+    with mostly_idle():
+        piles = [TextPile() for _ in names]
     for batch in chain([[pa.nulls(0, TEXT)] * len(names)], batches):
         for pile, part in zip(piles, batch, strict=True):
             pile.add(part)

@@ -13,6 +13,7 @@ import numpy as np
 from er_pipeline.arrays import Floats
 from er_pipeline.comparing.features import Comparer
 from er_pipeline.comparing.tables import ComparedPairs
+from er_pipeline.kernels import kernel
 from er_pipeline.learning.description import channels, projection
 from er_pipeline.learning.levels import USUAL_MATCH, field_evidence, full_levels
 from er_pipeline.partitions import gathered
@@ -36,7 +37,8 @@ class Experience:
 
     @cached_property
     def first_layer(self) -> Floats:
-        return projection(self.comparer) @ network()["hidden_weights"]
+        layer: Floats = np.einsum("ci,ih->ch", projection(self.comparer), network()["hidden_weights"], order="C")
+        return layer
 
     def channels(self, pairs: ComparedPairs, features: Floats) -> Floats:
         statistics = self.comparer.statistics
@@ -48,8 +50,22 @@ class Experience:
     def logit(self, pairs: ComparedPairs, features: Floats) -> Floats:
         def work(start: int, stop: int) -> Floats:
             inputs = self.channels(pairs.take(slice(start, stop)), features[start:stop])
-            hidden = np.maximum(inputs @ first_layer + network()["hidden_bias"], 0)
-            return np.clip(hidden @ network()["output_weights"] + network()["output_bias"], -SUREST, SUREST)
+            hidden = np.tile(network()["hidden_bias"], (len(inputs), 1))
+            _add_products(inputs, first_layer, hidden)
+            logit = np.einsum("ph,h->p", np.maximum(hidden, 0), network()["output_weights"]) + network()["output_bias"]
+            bounded: Floats = np.clip(logit, -SUREST, SUREST)
+            return bounded
 
         first_layer = self.first_layer
         return gathered(work, len(pairs), PAIRS_PER_PARTITION)
+
+
+@kernel
+def _add_products(inputs: Floats, weights: Floats, out: Floats) -> None:
+    """`out += inputs @ weights`. BLAS's last bits would depend on a row's place in the batch, and on its threads."""
+    for row in range(len(inputs)):
+        for channel in range(len(weights)):
+            value = inputs[row, channel]
+            if value != 0:
+                for unit in range(weights.shape[1]):
+                    out[row, unit] += value * weights[channel, unit]

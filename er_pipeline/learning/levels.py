@@ -32,7 +32,7 @@ _PREFIX_LEVEL = np.uint8(np.searchsorted(LEVEL_CUTS, PREFIX_SIMILARITY))
 
 
 def cheap_levels(edit: Bytes, prefix: Bytes) -> Bytes:
-    levels: Bytes = np.maximum(_LEVEL_OF_BYTE[edit], (prefix == FULL) * _PREFIX_LEVEL)
+    levels: Bytes = np.maximum(_LEVEL_OF_BYTE.take(edit), (prefix == FULL) * _PREFIX_LEVEL)
     return levels
 
 
@@ -56,7 +56,7 @@ def log_ratio(match: Floats, chance: Floats) -> Floats:
 
 def evidence(weights: Floats, levels: Bytes) -> Floats:
     """[pairs, fields]"""
-    return weights[np.arange(len(weights)), levels]
+    return weights.take(levels + np.arange(0, weights.size, weights.shape[1]))
 
 
 def random_pairs(comparer: Comparer) -> ComparedPairs:
@@ -77,10 +77,10 @@ class Households:
 
     def same_person(self, pairs: ComparedPairs) -> Floats:
         """In log odds."""
-        personal = np.flatnonzero(self.weights.any(axis=1))
-        levels = cheap_levels(pairs.edit[:, personal], pairs.prefix[:, personal])
-        logit: Floats = evidence(self.weights[personal], levels).sum(axis=1) + np.float32(self.prior)
-        return logit
+        logit = np.zeros(len(pairs), np.float32)
+        for at in np.flatnonzero(self.weights.any(axis=1)):
+            logit += self.weights[at].take(cheap_levels(pairs.edit[:, at], pairs.prefix[:, at]))
+        return logit + np.float32(self.prior)
 
 
 def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Households | None:

@@ -14,7 +14,7 @@ from er_pipeline.comparing.features import DOUBT_WEIGHT, Comparer
 from er_pipeline.comparing.tables import FULL, ComparedPairs
 
 # More pairs than this no longer change the weights.
-SAMPLE_PAIRS = 50_000
+SAMPLE_PAIRS = 25_000
 # Cheap agreement above which a neighbour may be the same entity, and so follows its record into the sample.
 PLAUSIBLE = 0.55
 HOPS = 2

@@ -75,8 +75,7 @@ class Scorer:
             logit[doubtful] = one_person(belief.households, part, belief.alike(part, comparer.full(part)))
             return logit
 
-        with _thread_pools().limit(limits=1):
-            return gathered(work, len(pairs), PAIRS_PER_PARTITION)
+        return gathered(work, len(pairs), PAIRS_PER_PARTITION)
 
     def reunited(self, group: Ints) -> Ints:
         """Large groups joined where their first records match. A record's best neighbours all share its spelling."""

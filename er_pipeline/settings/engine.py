@@ -32,7 +32,7 @@ def checked_limit(size: str) -> str:
 
 class EngineSettings(Section):
     memory_limit: Annotated[str, AfterValidator(checked_limit)] | None = None
-    """Such as "2 GB". A run then keeps its large tables on the project's disk. It has no effect on the results."""
+    """Such as "2 GB"; by default half the machine's. Large tables go to the project's disk, with the same results."""
     scheduler: Annotated[str, AfterValidator(_checked_address)] | None = None
     """A Dask scheduler, such as "tcp://127.0.0.1:8786". Its workers must see the project folder at the same path."""
     partition_records: Annotated[int, Field(ge=100, le=10_000_000)] = 250_000

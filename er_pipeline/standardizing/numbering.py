@@ -81,8 +81,8 @@ def _number(texts: Ragged, marks: Hashes, table: Hashes, known: Ragged, count: i
     for row in range(len(codes)):
         prefetch(table, _home(marks[min(row + 3 * AHEAD, last)], table))
         prefetch(known_starts, np.int64(np.uint32(table[_home(marks[min(row + 2 * AHEAD, last)], table)])))
-        near = np.int64(np.uint32(table[_home(marks[min(row + AHEAD, last)], table)]))
-        prefetch(known_chars, known_starts[max(near - 1, 0)])
+        near = int(np.uint32(table[_home(marks[min(row + AHEAD, last)], table)]))
+        prefetch(known_chars, known_starts[np.int64(near) - (near > 0)])
         slot, size = _home(marks[row], table), starts[row + 1] - starts[row]
         while table[slot]:
             code = np.int64(np.uint32(table[slot])) - 1

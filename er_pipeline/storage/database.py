@@ -2,10 +2,12 @@
 
 import os
 import re
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import duckdb
@@ -18,7 +20,6 @@ type Connection = duckdb.DuckDBPyConnection
 STORAGE_VERSION = "v1.0.0"
 FAILED_WRITE = re.compile(r"(No space left on device|Disk quota exceeded|File too large|not enough space on the disk)")
 QUIET = "SET enable_progress_bar = false"
-SMALL_FILE_BYTES = 16 << 20  # beside a larger file, starting an engine is no cost
 SMALLEST_ENGINE_BYTES = 250_000_000
 
 _IDLE: defaultdict[int, list[Connection]] = defaultdict(list)  # by process id
@@ -31,7 +32,10 @@ def quote(name: str) -> str:
 
 def connect() -> Connection:
     """An empty in-memory database that downloads nothing and prints nothing."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+    # DuckDB makes this folder only if it runs short of memory, by default in the user's current one.
+    config["temp_directory"] = os.fspath(Path(tempfile.gettempdir(), f"er-pipeline-{uuid4().hex}"))
+    connection = duckdb.connect(config=config)
     connection.execute(QUIET)
     return connection
 
@@ -56,7 +60,6 @@ def writing(
     try:
         with _opened(temporary, f"STORAGE_VERSION '{STORAGE_VERSION}'") as connection:
             connection.execute(f"SET force_compression = '{'auto' if compress else 'uncompressed'}'")
-            connection.execute("SET write_buffer_row_group_count = 1")  # more would only take memory
             yield connection
             # Closing would checkpoint too, but would keep quiet about a full disk.
             connection.execute("CHECKPOINT file")
@@ -90,7 +93,7 @@ def _opened(path: Path, options: str) -> Iterator[Connection]:
     """A new connection to `path`, in an engine that nobody else is using.
 
     Starting an engine takes ten times as long as attaching a file, and was a third of a small run. So one is kept
-    for the next file, unless it has met an error or may hold much memory.
+    for the next file, unless it has met an error.
     """
     idle = _IDLE[os.getpid()]  # a forked process lacks the threads of its parent's engines
     try:
@@ -102,27 +105,18 @@ def _opened(path: Path, options: str) -> Iterator[Connection]:
         with engine.cursor() as connection:
             connection.execute(QUIET)
             if limit := limit_bytes():
-                connection.execute("SET memory_limit = ?", [f"{max(limit // 8, SMALLEST_ENGINE_BYTES)} B"])
-                connection.execute("SET temp_directory = ?", [f"{path.absolute()}.spill-{uuid4().hex}"])
+                connection.execute("SET memory_limit = ?", [f"{max(limit // 6, SMALLEST_ENGINE_BYTES)} B"])
             attach(connection, path, options)
             yield connection
-        if _is_small(path) and not limit:
-            engine.execute("DETACH file; RESET arrow_large_buffer_size")
-            closing.pop_all()
-            idle.append(engine)
+        engine.execute("DETACH file; RESET arrow_large_buffer_size; RESET memory_limit")
+        closing.pop_all()
+        idle.append(engine)
 
 
 def attach(connection: Connection, path: Path, options: str) -> None:
     # ATTACH takes no parameters.
     literal = "'" + str(path.absolute()).replace("'", "''") + "'"
     connection.execute(f"ATTACH {literal} AS file (TYPE duckdb, {options}); USE file")
-
-
-def _is_small(path: Path) -> bool:
-    try:
-        return path.stat().st_size < SMALL_FILE_BYTES
-    except OSError:  # it has been removed while it was open
-        return False
 
 
 def _log_of(path: Path) -> Path:

@@ -99,3 +99,9 @@ def test_a_wrong_name_for_a_late_stage_is_refused_before_any_work(project, edit,
 def test_a_port_that_is_taken(project):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
         project.ui(taken.getsockname()[1])
+
+
+def test_a_fault_of_the_program_ends_the_command_with_its_traceback(er, monkeypatch):
+    monkeypatch.setattr("er_pipeline.blocking.pruning.prune", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        er("run", "customers.csv")

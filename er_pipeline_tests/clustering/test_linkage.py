@@ -46,3 +46,14 @@ def test_growing_completes_small_groups_and_samples_large_ones():
     left, right = unscored_pairs(group, draw, sides, np.array([0]), np.array([1]))
     assert list(zip(left[:2], right[:2], strict=True)) == [(0, 2), (1, 2)]
     assert np.bincount(np.r_[left, right])[3:].tolist() == [0] + [2 * REACH] * 500
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_size_of_the_lots_changes_nothing(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    scores = {tuple(sorted(rng.choice(300, 2, replace=False))): rng.random() for _ in range(400)}
+    sides, start = rng.integers(-3, 2, 300).clip(-1), np.arange(300, dtype=np.int32)
+    start[250:] = rng.integers(250, size=50)
+    whole = linked(scores, sides, start=start)
+    monkeypatch.setattr("er_pipeline.clustering.linkage.RECORDS_PER_LOT", 7)
+    assert linked(scores, sides, start=start) == whole
