@@ -9,6 +9,7 @@ from er_pipeline.learning.klsh.session import KlshSession
 from er_pipeline.learning.klsh.stages import fit_klsh, group_klsh, score_klsh
 from er_pipeline.learning.klsh.tables import KlshModel
 from er_pipeline.learning.pairwise_session import PairwiseSession
+from er_pipeline.learning.pool import POOL_PAIRS
 from er_pipeline.learning.scoring import score_edges
 from er_pipeline.learning.session import Session
 from er_pipeline.learning.tables import Model
@@ -54,7 +55,8 @@ def start_session(
     clusters: Clusters,
     judged: Judged,
     settings: Settings,
+    pool_pairs: int = POOL_PAIRS,
 ) -> Session:
     if isinstance(model, KlshModel):
-        return KlshSession(table, model, scores, clusters, judged, settings)
-    return PairwiseSession(table, model, scores, clusters, judged, settings)
+        return KlshSession(table, model, scores, clusters, judged, settings, pool_pairs)
+    return PairwiseSession(table, model, scores, clusters, judged, settings, pool_pairs)

@@ -10,6 +10,10 @@ from er_pipeline.comparing.features import Comparer
 
 # Few enough to rescore and recluster between two key presses.
 POOL_PAIRS = 70_000
+# Enough to choose one list of questions from.
+QUEUE_PAIRS = 15_000
+# A table with more fields than this gets fewer pairs in proportion.
+USUAL_FIELDS = 25
 # Certain pairs get this much doubt, so that some of them are probed too.
 LEAST_DOUBT = 0.002
 
@@ -37,21 +41,25 @@ class Pool:
         rows = np.flatnonzero(held[pairs.left] & held[pairs.right])
         rows = rows[~(self.held[pairs.left[rows]] & self.held[pairs.right[rows]])]
         features = comparer.full(comparer.compare(pairs.left[rows], pairs.right[rows]))
-        return Pool(held, np.concatenate([self.rows, rows]), np.concatenate([self.features, features]))
+        return Pool(
+            held,
+            np.concatenate([self.rows, rows]),
+            np.concatenate([self.features, features]) if len(self.rows) else features,
+        )
 
 
-def worth_holding(pairs: ScoredPairs, cluster: Ints, seed: int) -> Ints:
-    """Records to start a pool from, drawn by the doubt in their pairs and the size of their entities."""
-    if len(pairs) <= POOL_PAIRS:
+def worth_holding(pairs: ScoredPairs, cluster: Ints, seed: int, most: int) -> Ints:
+    """Records to start a pool of about `most` pairs from, drawn by the doubt in their pairs and the size of their entities."""
+    if len(pairs) <= most:
         return np.arange(len(cluster))
     a, b, size = cluster[pairs.left], cluster[pairs.right], np.bincount(cluster).astype(np.float32)
     doubt = np.where(a == b, (1 - pairs.probability) / size[a], pairs.probability * np.sqrt(size[a] * size[b]))
     luck = (scramble(np.arange(len(pairs)) + (seed << 40)) >> np.uint64(40)).astype(np.float32) + 2**22
     waiting = luck / (doubt + np.float32(LEAST_DOUBT))
-    first = np.argpartition(waiting, POOL_PAIRS)[:POOL_PAIRS]
+    first = np.argpartition(waiting, most)[:most]
     # An entity enters with its first pair, and a pair once both its entities have.
     turn = np.full(len(cluster), np.inf, np.float32)
     for end in (a, b):
         np.minimum.at(turn, end[first], waiting[first])
-    cutoff = np.partition(np.maximum(turn[a], turn[b]), POOL_PAIRS)[POOL_PAIRS]
+    cutoff = np.partition(np.maximum(turn[a], turn[b]), most)[most]
     return np.flatnonzero(turn[cluster] < cutoff if (turn < cutoff).any() else cluster == np.argmin(turn))

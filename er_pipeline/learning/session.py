@@ -15,7 +15,7 @@ from er_pipeline.clustering.growing import among, pair_keys
 from er_pipeline.clustering.rules import Rules
 from er_pipeline.clustering.tables import Clusters, Judged, PairScores
 from er_pipeline.comparing.features import Comparer
-from er_pipeline.learning.pool import Pool, worth_holding
+from er_pipeline.learning.pool import USUAL_FIELDS, Pool, worth_holding
 from er_pipeline.learning.questions import Question
 from er_pipeline.settings.model import Settings
 from er_pipeline.standardizing.tables import Standardized
@@ -30,13 +30,21 @@ class Session[M = Any](ABC):
     probability: Floats  # of the pool's pairs
 
     def __init__(
-        self, table: Standardized, model: M, scores: PairScores, clusters: Clusters, judged: Judged, settings: Settings
+        self,
+        table: Standardized,
+        model: M,
+        scores: PairScores,
+        clusters: Clusters,
+        judged: Judged,
+        settings: Settings,
+        pool_pairs: int,
     ) -> None:
         self.settings, self.model, self.pairs, self.comparer = settings, model, scores.pairs, Comparer(table)
         self.cluster, self.confidence = clusters.records.cluster.copy(), clusters.records.confidence.copy()
         self.sides, self.blas = sides_of(table), ThreadpoolController()
         self.pool, self._all_rules = Pool.empty(self.comparer), Rules.of(table, settings.clustering)
-        self._hold(worth_holding(self.pairs, self.cluster, settings.model.seed))
+        most = pool_pairs * USUAL_FIELDS // max(len(table.fields), USUAL_FIELDS)
+        self._hold(worth_holding(self.pairs, self.cluster, settings.model.seed, most))
         self.update(judged)
 
     def update(self, judged: Judged) -> int:

@@ -198,10 +198,11 @@ def label_queue(
     """The next pairs worth asking a person about, the best first. Off under `ids_only` and on a cluster."""
     from er_pipeline.entities.queue import queue_questions
     from er_pipeline.learning.methods import start_session
+    from er_pipeline.learning.pool import QUEUE_PAIRS
 
     settings = Settings(sources={}, fields={}, model=model, clustering=clustering, review=review)
-    session = start_session(standardized_features, optimized_weights, pair_scores, clusters, labels.judged, settings)
-    return queue_questions(session, raw_records, review.queue_size)
+    run = standardized_features, optimized_weights, pair_scores, clusters, labels.judged
+    return queue_questions(start_session(*run, settings, QUEUE_PAIRS), raw_records, review.queue_size)
 
 
 @PIPELINE.asset("Merging each entity's records", when=lambda settings: not settings.output.ids_only)

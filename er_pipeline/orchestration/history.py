@@ -21,6 +21,9 @@ compute_logs:
 # For the terminal. Every event still reaches the history.
 python_logs:
   python_log_level: WARNING
+# By default a launched run would wait up to five seconds.
+run_queue:
+  dequeue_interval_seconds: 1
 concurrency:
   runs:
     max_concurrent_runs: 1

@@ -123,6 +123,8 @@ def search(bench: Bench, space: Space, budget: float, calls: int, seed: int) -> 
                 log.info("Trying plan %d of %d", call + 1, calls)
             if call < len(starts):
                 point = starts[call]
+            elif any(trial.found == total for trial in filter(None, tried.values())):
+                break  # no plan can find more
             else:
                 asked = dict(zip(free, map(int, optimizer.ask()), strict=True))
                 point = [asked.get(at, 0) for at in range(len(space.sizes))]

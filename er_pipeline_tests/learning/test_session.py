@@ -26,9 +26,9 @@ def misleading():
     return table, compare_edges(prune(graph_of(table), SETTINGS.pruning), table), entity * 2 + second
 
 
-def answered(table, features, truth, count):
+def answered(table, features, truth, count, pool_pairs=pool.POOL_PAIRS):
     session, given, reasons = (
-        start_session(table, *run_stages(table, features, Judged.of(), SETTINGS), Judged.of(), SETTINGS),
+        start_session(table, *run_stages(table, features, Judged.of(), SETTINGS), Judged.of(), SETTINGS, pool_pairs),
         [],
         set(),
     )
@@ -42,10 +42,9 @@ def answered(table, features, truth, count):
 
 
 @pytest.mark.parametrize("pool_pairs", [pool.POOL_PAIRS, 9000])
-def test_answers_correct_a_confidently_wrong_model(misleading, monkeypatch, pool_pairs):
-    monkeypatch.setattr(pool, "POOL_PAIRS", pool_pairs)
+def test_answers_correct_a_confidently_wrong_model(misleading, pool_pairs):
     table, features, truth = misleading
-    _, given, reasons = answered(*misleading, 50)
+    _, given, reasons = answered(*misleading, 50, pool_pairs)
     before, after = (run_stages(table, features, Judged.of(part), SETTINGS)[2].records.cluster for part in ([], given))
     assert f1(before, truth) < 0.8
     assert f1(after, truth) > 0.9
