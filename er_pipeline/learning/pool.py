@@ -49,7 +49,7 @@ class Pool:
 
 
 def worth_holding(pairs: ScoredPairs, cluster: Ints, seed: int, most: int) -> Ints:
-    """Records to start a pool of about `most` pairs from, drawn by the doubt in their pairs and the size of their entities."""
+    """Records with about `most` pairs between them, drawn by the doubt in those and the size of their entities."""
     if len(pairs) <= most:
         return np.arange(len(cluster))
     a, b, size = cluster[pairs.left], cluster[pairs.right], np.bincount(cluster).astype(np.float32)

@@ -17,7 +17,7 @@ ANCHORS, ANCHORED = 3, 0.98
 # A pair's log odds overstate what the model knows by about the inverse of this; a mean over many pairs does less so.
 TEMPER, SHARPENING = 0.6, 0.5
 # People slip too. Where the model is wrong less often than this, an answer is best asked for where little hangs on it.
-SLIP = 0.06
+SLIP = 0.12
 # What an answer teaches the model is worth this many pairs per 1,000 records, in a table that is all doubt.
 LESSON = 0.3
 # Of every so many questions, one tests a confident merge, one a confident miss, and one a pair that blocking left out.
