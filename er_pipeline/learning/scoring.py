@@ -53,9 +53,8 @@ class Scorer:
         return features, one_person(self.belief.households, pairs, self.belief.alike(pairs, features))
 
     def of_pairs(self, pairs: ComparedPairs) -> Floats:
-        """[2, pairs]: the log odds without judgements and with them."""
-        prior = self.prior(pairs)
-        return np.stack([prior, self.taught(pairs.left, pairs.right, prior)])
+        """The log odds with judgements."""
+        return self.taught(pairs.left, pairs.right, self.prior(pairs))
 
     def prior(self, pairs: ComparedPairs) -> Floats:
         """The log odds without judgements."""

@@ -83,10 +83,7 @@ def pairwise_judge(table: Standardized, model: Model) -> Judge:
         records, row = np.unique(record, return_inverse=True)
         comparer = yardstick.comparer_of(arrivals, records)
         _ = comparer.statistics  # once, before the threads each want it
-        logit: Floats = SmallScorer(model, comparer, belief).of_pairs(
-            comparer.compare(len(arrivals.codes) + row, arrival)
-        )[1]
-        return logit
+        return SmallScorer(model, comparer, belief).of_pairs(comparer.compare(len(arrivals.codes) + row, arrival))
 
     return judge
 

@@ -64,4 +64,5 @@ class PruningSettings(Section):
     min_weight: Annotated[int, Field(ge=1)] = 1
     """Keep an edge only if its records share this many blocks."""
     neighbours: Neighbours | None = None
-    """Keep an edge only if it is among this many best of one of its records. By default, two thirds of the graph's."""
+    """Keep an edge only if it is among this many best of one of its records. By default two thirds of the graph's, or
+    all of them where the graph has left its weak edges out."""
