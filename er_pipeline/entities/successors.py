@@ -71,8 +71,7 @@ def _log_odds(
         raise InputError("[fields] has changed since the model was fitted. Materialise standardized_features first.")
     # That a source has hardly any duplicates says nothing against its rows being edited.
     scorer = Scorer(replace(model, penalties=(None,), doubt=None), comparer)
-    logit = scorer.of_pairs(comparer.compare(left, right))
-    return logit
+    return scorer.of_pairs(comparer.compare(left, right))
 
 
 def _best_first(left: Ints, right: Ints) -> tuple[Ints, Ints]:
