@@ -15,7 +15,7 @@ from er_pipeline.learning.sample import Sample
 # With fewer matches in other sources than this, nothing can be said of a source.
 FEWEST_LINKS = 30
 # Look-alikes alone make up to this share of a source's linked records want a partner that another has.
-CROWDED = 0.08
+CROWDED = 0.2
 MAX_PENALTY = 3
 MAX_SOURCES = 64
 
