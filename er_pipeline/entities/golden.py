@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Ints
+from er_pipeline.arrays import Ints, joined_texts, one_array
 from er_pipeline.clustering.tables import Clusters
 from er_pipeline.entities.merging.columns import Column, columns_of
 from er_pipeline.entities.merging.groups import is_essential
@@ -16,10 +16,14 @@ from er_pipeline.entities.merging.plan import Decision, plan_decisions
 from er_pipeline.entities.merging.rules import CHOOSERS, COMBINERS, Ballot, most_frequent
 from er_pipeline.entities.tables import COMBINED, Contributions, Golden, Origins
 from er_pipeline.formats.records import RawRecords
-from er_pipeline.partitions import in_threads
+from er_pipeline.memory import spilled
+from er_pipeline.partitions import gathered, in_threads, spans
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.settings.golden import GoldenSettings
 from er_pipeline.standardizing.tables import Standardized
+
+# About what deciding one column takes.
+BYTES_PER_RECORD = 60
 
 
 class _Merged(NamedTuple):
@@ -44,7 +48,8 @@ def merge_records(
     is_lowest = cluster == np.arange(len(cluster))
     lowest = np.flatnonzero(is_lowest).astype(np.int32)
     rows = (np.cumsum(is_lowest) - 1)[members.records[members.starts[:-1]]]
-    fullness = np.sum(in_threads(lambda column: column.known, columns.values()), axis=0, dtype=np.int32)
+    room = BYTES_PER_RECORD * len(cluster)
+    fullness = np.sum(in_threads(lambda column: column.known, columns.values(), room), axis=0, dtype=np.int32)
 
     def origin_of(winners: Ints) -> Ints:
         origin = lowest.copy()
@@ -54,7 +59,7 @@ def merge_records(
     def decide(decision: Decision) -> dict[str, _Merged]:
         ballot = Ballot(members, decision.named or decision.columns, columns.get(settings.date or ""), settings)
         winners = members.best(_standing(decision), CHOOSERS.get(decision.rule, most_frequent)(ballot), fullness)
-        origin, used = origin_of(winners), np.empty(0, np.int64)
+        origin, used = spilled(origin_of(winners)), np.empty(0, np.int64)
         values = {column.name: _chosen(column, members, winners, origin, rows) for column in decision.columns}
         if decision.rule in COMBINERS:
             combined = COMBINERS[decision.rule](ballot)
@@ -64,14 +69,18 @@ def merge_records(
             values[name] = pc.replace_with_mask(values[name], pa.array(origin == COMBINED), combined.values)
         return {name: _Merged(decision.rule, column, origin, used) for name, column in values.items()}
 
-    by_name = {name: column for decided in in_threads(decide, decisions) for name, column in decided.items()}
+    by_name = {name: column for decided in in_threads(decide, decisions, room) for name, column in decided.items()}
     merged = [by_name[name] for name in columns]
     base = origin_of(members.best(fullness, fullness, fullness))
     used = np.concatenate([column.used for column in merged])
     positions = np.repeat(np.arange(len(merged), dtype=np.int32), [len(column.used) for column in merged])
     return Golden(
         pa.table([column.values for column in merged], list(columns)),
-        Origins(lowest, base, np.stack([column.origin for column in merged], axis=1)),
+        Origins(
+            lowest,
+            base,
+            gathered(lambda a, b: np.stack([column.origin[a:b] for column in merged], axis=1), len(lowest)),
+        ),
         Contributions(rows[members.entity[used]].astype(np.int32), positions, members.records[used]),
         tuple(column.rule for column in merged),
     )
@@ -92,5 +101,5 @@ def _chosen(column: Column, members: Members, winners: Ints, origin: Ints, rows:
     gaps = ~column.known[winners]
     if gaps.any():
         emptied[rows] = gaps & (members.count(column.known) > 0)
-    raw = column.raw
-    return raw.cells[column.name].take(pa.array(raw.records.row[origin], mask=emptied)).combine_chunks()
+    cells, row = one_array(column.raw.cells[column.name]), column.raw.records.row
+    return joined_texts(cells.take(pa.array(row[origin[a:b]], mask=emptied[a:b])) for a, b in spans(len(origin)))

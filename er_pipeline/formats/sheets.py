@@ -13,6 +13,7 @@ from er_pipeline.errors import InputError, did_you_mean
 from er_pipeline.memory import mostly_idle, spilled
 
 TEXT = pa.large_string()
+SEARCHED_BYTES = 1 << 18  # at a time
 
 
 class Sheet(NamedTuple):
@@ -94,7 +95,8 @@ def holds_any(cells: pa.Table, characters: str) -> bool:
     """Whether one of these ASCII characters is in any text. Searches the columns' bytes, not cell by cell."""
     for chunk in (chunk for column in cells.columns if column.type == TEXT for chunk in column.chunks if len(chunk)):
         starts, data = text_bytes(chunk)
-        content = data[starts[0] : starts[-1]].tobytes()
-        if any(character in content for character in characters.encode()):
-            return True
+        for at in range(starts[0], starts[-1], SEARCHED_BYTES):
+            content = data[at : min(at + SEARCHED_BYTES, starts[-1])].tobytes()
+            if any(character in content for character in characters.encode()):
+                return True
     return False

@@ -7,6 +7,7 @@ import numpy as np
 from er_pipeline.arrays import Bools, Floats, Ints, scramble
 from er_pipeline.clustering.tables import ScoredPairs
 from er_pipeline.comparing.features import Comparer
+from er_pipeline.partitions import gathered
 
 # Few enough to rescore and recluster between two key presses.
 POOL_PAIRS = 70_000
@@ -52,14 +53,23 @@ def worth_holding(pairs: ScoredPairs, cluster: Ints, seed: int, most: int) -> In
     """Records with about `most` pairs between them, drawn by the doubt in those and the size of their entities."""
     if len(pairs) <= most:
         return np.arange(len(cluster))
-    a, b, size = cluster[pairs.left], cluster[pairs.right], np.bincount(cluster).astype(np.float32)
-    doubt = np.where(a == b, (1 - pairs.probability) / size[a], pairs.probability * np.sqrt(size[a] * size[b]))
-    luck = (scramble(np.arange(len(pairs)) + (seed << 40)) >> np.uint64(40)).astype(np.float32) + 2**22
-    waiting = luck / (doubt + np.float32(LEAST_DOUBT))
-    first = np.argpartition(waiting, most)[:most]
+    size = np.bincount(cluster).astype(np.float32)
+
+    def ends(rows: Ints | slice) -> tuple[Ints, Ints]:
+        return cluster[pairs.left[rows]], cluster[pairs.right[rows]]
+
+    def wait(start: int, stop: int) -> Floats:
+        (a, b), probability = ends(slice(start, stop)), pairs.probability[start:stop]
+        doubt = np.where(a == b, (1 - probability) / size[a], probability * np.sqrt(size[a] * size[b]))
+        luck = (scramble(np.arange(start, stop) + (seed << 40)) >> np.uint64(40)).astype(np.float32) + 2**22
+        return luck / (doubt + np.float32(LEAST_DOUBT))
+
+    waiting = gathered(wait, len(pairs))
+    first = np.flatnonzero(waiting < np.partition(waiting, most)[most])
     # An entity enters with its first pair, and a pair once both its entities have.
     turn = np.full(len(cluster), np.inf, np.float32)
-    for end in (a, b):
-        np.minimum.at(turn, end[first], waiting[first])
-    cutoff = np.partition(np.maximum(turn[a], turn[b]), most)[most]
+    for end in ends(first):
+        np.minimum.at(turn, end, waiting[first])
+    entering = gathered(lambda start, stop: np.maximum(*(turn[end] for end in ends(slice(start, stop)))), len(pairs))
+    cutoff = np.partition(entering, most)[most]
     return np.flatnonzero(turn[cluster] < cutoff if (turn < cutoff).any() else cluster == np.argmin(turn))

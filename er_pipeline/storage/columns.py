@@ -74,7 +74,7 @@ def _columns(table: Table | pa.Table) -> list[Any]:
 
 class _Chunks(list[pa.Array]):
     def add(self, column: pa.ChunkedArray) -> None:
-        self.extend(column.chunks)
+        self.append(_joined(column))  # a copy, since any one of DuckDB's columns keeps its whole batch in memory
 
     def whole(self) -> pa.ChunkedArray:
         return pa.chunked_array(self)

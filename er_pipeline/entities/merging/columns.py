@@ -8,9 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Bools, Floats, Ints
+from er_pipeline.arrays import Bools, Floats, Ints, one_array
 from er_pipeline.errors import InputError
 from er_pipeline.formats.records import RawRecords
+from er_pipeline.formats.sheets import filled_in
+from er_pipeline.memory import spilled
+from er_pipeline.partitions import gathered
 from er_pipeline.settings.fields import FieldSettings, FieldType
 from er_pipeline.standardizing.cleaning import BOOLEANS
 from er_pipeline.standardizing.encoding import encode_column
@@ -43,13 +46,13 @@ class Column:
 
     @cached_property
     def typed(self) -> pa.Array:
-        return self.raw.cells[self.name].take(self.raw.records.row[self.records]).combine_chunks().fill_null("")
+        return spilled(filled_in(one_array(self.raw.cells[self.name]).take(self.raw.records.row[self.records])))
 
     @cached_property
     def codes(self) -> Ints:
         """Equal for equal values; MISSING for blanks and placeholders."""
         if self.evidence is not None:
-            return np.ascontiguousarray(self.evidence)
+            return spilled(np.ascontiguousarray(self.evidence))
         if self.is_yes_or_no:
             return self._read_as("boolean")[0]
         spellings = pc.utf8_trim_whitespace(self.typed).dictionary_encode()
@@ -72,7 +75,7 @@ class Column:
     def is_yes_or_no(self) -> bool:
         if self.settings.role or self.settings.type not in ("ignore", "category"):
             return self.settings.type == "boolean"
-        cells = self.raw.cells[self.name].combine_chunks().fill_null("")
+        cells = filled_in(one_array(self.raw.cells[self.name]))
         # Counting every value of a column of ids or notes would be slow, and the first few rule it out.
         filled = np.flatnonzero(lengths(cells)[self.raw.records.row])[:1000]
         first = cells.take(self.raw.records.row[filled])
@@ -139,7 +142,9 @@ def columns_of(
 ) -> dict[str, Column]:
     evidence = {field.name: FieldSettings(type=field.type, role=field.role) for field in standardized.fields}
     settings = evidence | dict(fields)
-    codes = dict(zip(evidence, standardized.records.codes.take(records, axis=0).T, strict=True))
+    codes = dict(
+        zip(evidence, gathered(lambda a, b: standardized.records.codes[records[a:b]], len(records)).T, strict=True)
+    )
     return {
         name: Column(
             name, settings.get(name, FieldSettings(type="ignore")), raw, standardized, records, codes.get(name)
