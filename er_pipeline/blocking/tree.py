@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from er_pipeline.arrays import Bools, Hashes, Ints, Ragged, RaggedPile, joined_lists, joined_texts, scramble, starts_of
 from er_pipeline.blocking import lists, plan
+from er_pipeline.blocking.neighbours import RECORD_BITS
 from er_pipeline.blocking.rules import NEEDS, RULES, RuleValues
 from er_pipeline.blocking.tables import ROOT, Blocks, Keys, Rule, Sides, Tree
 from er_pipeline.errors import InputError, did_you_mean
@@ -93,6 +94,8 @@ def build_blocks(
 ) -> Blocks:
     """A search passes `keys_of` to reuse keys, and `automatic_rules` to give a sample the plan of its whole table."""
     count, growing = len(table.records), Growing(table, keys_of or partial(record_keys, table))
+    if count > 1 << RECORD_BITS:
+        raise InputError(f"There are {count:,} records, and a project can hold {1 << RECORD_BITS:,}. Split the input.")
     automatic = settings.keep_automatic or not settings.rules
     rules = [*settings.rules, *((automatic_rules or plan.automatic_rules(table)) if automatic else ())]
 

@@ -18,7 +18,6 @@ from er_pipeline.comparing.variants import variants_of
 from er_pipeline.distributed.cluster import Cluster
 from er_pipeline.distributed.dealing import by_left, components, ranges
 from er_pipeline.distributed.parts import Parts
-from er_pipeline.errors import InputError
 from er_pipeline.learning import fitting
 from er_pipeline.learning.tables import Model
 from er_pipeline.settings.blocking import PruningSettings
@@ -49,8 +48,6 @@ class Packed(Table):
 
 def build_graph(cluster: Cluster, blocks: Blocks) -> Graph:
     count, size = len(blocks.records), cluster.partition_records
-    if count > 1 << RECORD_BITS:
-        raise InputError(f"There are {count:,} records, and a project can hold {1 << RECORD_BITS:,}. Split the input.")
     finder, parts = cluster.share(graph.Finder.of(blocks)), ranges(cluster, count)
     found = cluster.table(lambda at: Packed(finder().edges(at * size, min((at + 1) * size, count))), parts)
     dealt = by_left(cluster, found, count)

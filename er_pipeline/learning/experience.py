@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from er_pipeline.arrays import Floats
-from er_pipeline.comparing.features import Comparer
-from er_pipeline.comparing.tables import ComparedPairs
+from er_pipeline.comparing.features import SHARED_WORDS, Comparer
+from er_pipeline.comparing.tables import FULL, ComparedPairs
 from er_pipeline.kernels import kernel
 from er_pipeline.learning.description import channels, projection
 from er_pipeline.learning.levels import USUAL_MATCH, field_evidence, full_levels
@@ -20,6 +20,9 @@ from er_pipeline.partitions import gathered
 
 # Other tables cannot make it surer than this, in log odds.
 SUREST = 10
+# Rows that differ in no field and share this many rare words, some twenty, have at least these log odds. The network
+# counts fields, and would doubt a title and a page of text as it does a first name and a surname.
+LONG_COPY, COPY = 3.0, 3.0
 PAIRS_PER_PARTITION = 5_000
 NETWORK_FILE = Path(__file__).with_suffix(".json")
 
@@ -53,7 +56,9 @@ class Experience:
             hidden = np.tile(network()["hidden_bias"], (len(inputs), 1))
             _add_products(inputs, first_layer, hidden)
             logit = np.einsum("ph,h->p", np.maximum(hidden, 0), network()["output_weights"]) + network()["output_bias"]
-            bounded: Floats = np.clip(logit, -SUREST, SUREST)
+            equal = np.isin(pairs.edit[start:stop], (0, FULL)).all(axis=1)
+            copies = equal & (features[start:stop, -1, SHARED_WORDS] > LONG_COPY)
+            bounded: Floats = np.clip(logit, np.where(copies, COPY, -SUREST).astype(np.float32), SUREST)
             return bounded
 
         first_layer = self.first_layer

@@ -72,4 +72,8 @@ def worth_holding(pairs: ScoredPairs, cluster: Ints, seed: int, most: int) -> In
         np.minimum.at(turn, end, waiting[first])
     entering = gathered(lambda start, stop: np.maximum(*(turn[end] for end in ends(slice(start, stop)))), len(pairs))
     cutoff = np.partition(entering, most)[most]
-    return np.flatnonzero(turn[cluster] < cutoff if (turn < cutoff).any() else cluster == np.argmin(turn))
+    if (turn < cutoff).any():
+        return np.flatnonzero(turn[cluster] < cutoff)
+    # One entity fills the pool alone. It is held unless that would cost more than the run did.
+    alone = np.flatnonzero(cluster == np.argmin(turn))
+    return alone if len(alone) <= most else alone[:0]

@@ -42,7 +42,8 @@ class Session[M = Any](ABC):
         self.settings, self.model, self.pairs, self.comparer = settings, model, scores.pairs, Comparer(table)
         self.cluster, self.confidence = clusters.records.cluster.copy(), clusters.records.confidence.copy()
         self.sides, self.blas = sides_of(table), ThreadpoolController()
-        self.pool, self._all_rules = Pool.empty(self.comparer), Rules.of(table, settings.clustering)
+        self._all_rules = Rules.of(table, settings.clustering)
+        self._use(Pool.empty(self.comparer))
         most = pool_pairs * USUAL_FIELDS // max(len(table.fields), USUAL_FIELDS)
         self._hold(worth_holding(self.pairs, self.cluster, settings.model.seed, most))
         self.update(judged)
@@ -51,6 +52,8 @@ class Session[M = Any](ABC):
         """Refit on all the judgements in force. Gives how many records changed entity."""
         self.judged = judged
         self._hold(np.concatenate([judged.left, judged.right]))
+        if not len(self.records):
+            return 0
         self.local = Judged(self.place[judged.left], self.place[judged.right], judged.verdict)
         with self.blas.limit(limits=1):
             cluster = self._regroup()
@@ -62,6 +65,8 @@ class Session[M = Any](ABC):
 
     def questions(self, count: int) -> list[Question]:
         """The best first. None is implied by the judgements, among them, or settled by one of the user's rules."""
+        if not len(self.records):
+            return []
         closed, rng = (
             self._closed(self.left, self.right),
             np.random.default_rng([self.settings.model.seed, len(self.judged)]),
@@ -99,11 +104,13 @@ class Session[M = Any](ABC):
         return closed
 
     def _hold(self, records: Ints) -> None:
-        pool = self.pool.including(records, self.cluster, self.pairs, self.comparer)
-        if pool is not self.pool:
-            self.pool, self.records = pool, np.flatnonzero(pool.held).astype(np.int32)
-            self.place, self.rules = np.cumsum(pool.held, dtype=np.int32) - 1, self._all_rules.take(self.records)
-            self.left, self.right = self.place[self.pairs.left[pool.rows]], self.place[self.pairs.right[pool.rows]]
+        if (pool := self.pool.including(records, self.cluster, self.pairs, self.comparer)) is not self.pool:
+            self._use(pool)
+
+    def _use(self, pool: Pool) -> None:
+        self.pool, self.records = pool, np.flatnonzero(pool.held).astype(np.int32)
+        self.place, self.rules = np.cumsum(pool.held, dtype=np.int32) - 1, self._all_rules.take(self.records)
+        self.left, self.right = self.place[self.pairs.left[pool.rows]], self.place[self.pairs.right[pool.rows]]
 
 
 def records_moved(before: Ints, after: Ints) -> int:

@@ -71,3 +71,12 @@ def test_a_few_absurd_answers_move_only_their_own_records(right_answers):
     groups = [members for number in fresh if len(members := np.flatnonzero(entity == number)) > 1]
     given += [(groups[0][0], groups[1][0], SAME), (groups[2][0], groups[3][0], SAME), (*groups[4][:2], DIFFERENT)]
     assert f1(run_stages(table, features, Judged.of(given), SETTINGS)[2].records.cluster, entity) > 0.94
+
+
+def test_an_entity_larger_than_the_pool_is_left_out_of_it():
+    table, none = standardized(PERSON, people(1) * 400), Judged.of()
+    features = compare_edges(prune(graph_of(table), SETTINGS.pruning), table)
+    session = start_session(table, *run_stages(table, features, none, SETTINGS), none, SETTINGS, 100)
+    assert (len(session.pool.rows), session.questions(5)) == (0, [])
+    session.update(Judged.of([(0, 1, DIFFERENT)]))
+    assert session.cluster[0] != session.cluster[1]

@@ -32,6 +32,14 @@ def test_linking_takes_one_record_from_a_duplicate_free_source(duplicate_free):
     assert f1(cluster, np.tile(np.arange(len(rows)), 2)) > 0.98
 
 
+def test_copies_of_a_title_and_a_long_text_merge():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefghiklmnoprstu", k=7)) for _ in range(20_000)]
+    rows = [[word, " ".join(rng.sample(words, 120))] for word in words[:1500]]
+    table = standardized({"title": "text", "body": "long_text"}, rows * 2)
+    assert f1(clusters_of(table).cluster, np.tile(np.arange(1500), 2)) == 1
+
+
 def test_the_thread_count_changes_nothing(monkeypatch):
     table, results = standardized(PERSON, with_duplicates(people(1500))[0]), []
     for count in (1, 5):
