@@ -5,10 +5,12 @@ and ends in a checkpoint with its syncs. That is most of the time of a small run
 """
 
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy
 from dagster import DagsterInstance, DefaultRunLauncher
@@ -50,14 +52,26 @@ class _Events(_KeptOpen, ConsolidatedSqliteEventLogStorage):  # type: ignore[mis
     pass
 
 
+def _created(file: Path, storage_in: Callable[[str], Any]) -> str:
+    """The folder of `file`, which is made elsewhere first: Dagster cannot finish a schema that a killed run began."""
+    if not file.exists():
+        file.parent.mkdir(exist_ok=True)
+        shutil.rmtree(draft := file.with_suffix(".tmp"), ignore_errors=True)
+        storage_in(os.fspath(draft)).dispose()
+        if not file.exists():  # unless `er ui` has started meanwhile
+            (draft / file.name).rename(file)
+        shutil.rmtree(draft)
+    return os.fspath(file.parent)
+
+
 @contextmanager
 def open_instance(folder: Path) -> Iterator[DagsterInstance]:
     home = dagster_home(folder)
     with DagsterInstance(
         InstanceType.EPHEMERAL,  # means only that no other process is handed this object
         LocalArtifactStorage(os.fspath(home)),
-        run_storage=_Runs.from_local(os.fspath(home / "history")),
-        event_storage=_Events(os.fspath(home)),
+        run_storage=_Runs.from_local(_created(home / "history" / "runs.db", _Runs.from_local)),
+        event_storage=_Events(_created(home / "event_log.db", _Events)),
         compute_log_manager=NoOpComputeLogManager(),
         run_coordinator=DefaultRunCoordinator(),
         run_launcher=DefaultRunLauncher(),

@@ -3,6 +3,7 @@
 import resource
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -53,3 +54,17 @@ def test_a_full_disk_is_a_message_and_loses_nothing(scene, room):
     assert process.returncode == 1
     assert "Traceback" not in said, said
     scene.check(project)
+
+
+def test_a_run_that_ends_while_its_history_is_being_created_leaves_none(er, monkeypatch):
+    from dagster._core.storage.event_log.schema import SqlEventLogStorageMetadata
+
+    def half_of_it(engine):
+        SqlEventLogStorageMetadata.tables["event_logs"].create(engine)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr(SqlEventLogStorageMetadata, "create_all", half_of_it)
+        assert er("run", "customers.csv").status == 130
+    assert not Path("er_project/dagster/event_log.db").exists()
+    assert er("run").status == 0
