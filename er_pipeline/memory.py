@@ -10,7 +10,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import is_dataclass
 from math import prod
@@ -22,8 +22,11 @@ import psutil
 import pyarrow as pa
 from numpy.typing import NDArray
 
-# Of the machine's memory, where the user has set no limit.
+# Of the machine's or the container's memory, where the user has set no limit.
 USUAL_SHARE = 1 / 2
+# Where a container sees its own limit, under cgroup v2 and v1. psutil reports the host's memory.
+CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+SMALLEST_BYTES = 1_000_000_000
 # An array is large from this share of the limit on. A stage has a few dozen arrays as long as the table.
 LARGE_SHARE = 1 / 100
 IDLE_BYTES = 4_000_000
@@ -52,13 +55,21 @@ def _is_on_disk(address: int) -> bool:
     return any(0 <= address - pa.py_buffer(pages).address < len(pages) for pages in _maps())
 
 
+def _usual_limit() -> int:
+    sizes = [psutil.virtual_memory().total]
+    for file in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+            sizes.append(int(file.read_text()))
+    return max(int(min(sizes) * USUAL_SHARE), SMALLEST_BYTES)
+
+
 @contextmanager
 def limited(size: int | None, folder: Path) -> Iterator[None]:
     """Within the block, spill to the disk that `folder` is on. What has been spilled stays valid afterwards."""
     if _LIMIT.get():
         yield
         return
-    size = size or int(psutil.virtual_memory().total * USUAL_SHARE)
+    size = size or _usual_limit()
     limit = Limit(size, next(filter(Path.exists, (folder, *folder.parents))), size * LARGE_SHARE)
     done = threading.Event()
     watcher = threading.Thread(target=_watch, args=(limit, done), name="memory-watcher", daemon=True)

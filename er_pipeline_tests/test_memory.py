@@ -62,6 +62,16 @@ def test_what_has_been_spilled_is_equal_and_keeps_what_is_written_to_it(tight, t
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(("allowed", "gigabytes"), [("max", 8), (2**63 - 4096, 8), (4 * 10**9, 2), (10**9, 1)])
+def test_the_default_limit_is_half_of_what_a_container_allows(allowed, gigabytes, tmp_path, monkeypatch):
+    (tmp_path / "memory.max").write_text(f"{allowed}\n")
+    monkeypatch.setattr(memory, "CONTAINER_LIMITS", (tmp_path / "absent", tmp_path / "memory.max"))
+    machine = memory.psutil.virtual_memory()._replace(total=16 * 10**9)
+    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: machine)
+    with memory.limited(None, tmp_path):
+        assert memory.limit_bytes() == gigabytes * 10**9
+
+
 @pytest.mark.parametrize(("size", "complaint"), [("lots", "no amount of memory"), ("2", "too little")])
 def test_a_bad_limit_is_refused_before_any_work(er, workplace, size, complaint):
     answer = er("run", "customers.csv", "--memory-limit", size)

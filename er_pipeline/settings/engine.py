@@ -5,9 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ByteSize, Field, TypeAdapter, ValidationError
 
+from er_pipeline.memory import SMALLEST_BYTES
 from er_pipeline.settings.section import Section
-
-SMALLEST_LIMIT = "1 GB"
 
 
 def _checked_address(address: str) -> str:
@@ -25,14 +24,15 @@ def _bytes_in(size: str) -> int:
 
 
 def checked_limit(size: str) -> str:
-    if _bytes_in(size) < _bytes_in(SMALLEST_LIMIT):
-        raise ValueError(f'"{size}" is too little: the libraries alone take half of the smallest, "{SMALLEST_LIMIT}".')
+    if _bytes_in(size) < SMALLEST_BYTES:
+        smallest = f"{SMALLEST_BYTES / 1e9:g} GB"
+        raise ValueError(f'"{size}" is too little: the libraries alone take half of the smallest, "{smallest}".')
     return size
 
 
 class EngineSettings(Section):
     memory_limit: Annotated[str, AfterValidator(checked_limit)] | None = None
-    """Such as "2 GB"; by default half the machine's. Large tables go to the project's disk, with the same results."""
+    """At least "1 GB"; by default half the machine's or container's. Large tables go to disk, with the same results."""
     scheduler: Annotated[str, AfterValidator(_checked_address)] | None = None
     """A Dask scheduler, such as "tcp://127.0.0.1:8786". Its workers must see the project folder at the same path."""
     partition_records: Annotated[int, Field(ge=100, le=10_000_000)] = 250_000
