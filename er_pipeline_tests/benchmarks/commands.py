@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
@@ -111,9 +112,15 @@ def run_in_ui():
         yield "a whole run in the Dagster UI", time.perf_counter() - start
 
 
-def timings(rows, wide):
+def copy_input(folder):
+    for name in "records.csv", "truth.csv":
+        shutil.copy(folder / name, name)
+    pd.read_csv("records.csv", dtype=str, nrows=1000).to_csv("new.csv", index=False)
+
+
+def timings(make_input):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        write_input(rows, wide)
+        make_input()
         for command in COMMANDS:
             name = NAMES.get(command, f"`er {command.split(' --')[0]}`")
             yield name, measure([ER, *command.split()])[0]
@@ -124,9 +131,13 @@ def timings(rows, wide):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("inputs", nargs="*", choices=INPUTS)
+    parser.add_argument("inputs", nargs="*", help=f"{', '.join(INPUTS)}, or the folder of a set with ids 1 and 2")
     inputs = parser.parse_args().inputs or INPUTS
-    columns = [dict(timings(*INPUTS[name])) for name in inputs]
+    makers = [
+        partial(write_input, *INPUTS[name]) if name in INPUTS else partial(copy_input, Path(name).absolute())
+        for name in inputs
+    ]
+    columns = [dict(timings(make_input)) for make_input in makers]
     print_header("seconds", *inputs)
     for name in columns[0]:
         print_row(name, *(f"{column[name]:.1f}" for column in columns))
