@@ -88,8 +88,18 @@ def fit_to_data(
     raw = identify_records(sheets, sources, folder)
     evidence_fields(fields, cells.column_names)
     settings = settings.model_copy(update={"sources": sources, "fields": fields})
+    if known is None and len(sources) == 1:
+        settings = _with_variants_apart(settings, cells)
     check_names(settings, cells.column_names)
     return Configuration(settings, notes, {_fingerprints(settings, content)[0]: spilled(raw)})
+
+
+def _with_variants_apart(settings: Settings, cells: pa.Table) -> Settings:
+    """Not for several sources, where one's Navy is another's Blue."""
+    from er_pipeline.standardizing.catalogues import variant_columns
+
+    clustering = settings.clustering.model_copy(update={"never_conflict": variant_columns(cells, settings.fields)})
+    return settings.model_copy(update={"clustering": clustering})
 
 
 def _is_standardized(settings: Settings, content: str, folder: Path) -> bool:

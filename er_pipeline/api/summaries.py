@@ -63,6 +63,7 @@ def describe_settings(settings: Settings, folder: Path) -> Summary:
             if source.columns
         },
         "ignored": _unused(settings.fields, settings),
+        "never_conflict": list(settings.clustering.never_conflict),
     }
 
 

@@ -56,7 +56,7 @@ class Growing:
     def add(self, key: Ints, level: Ints | int, parent: Ints | int, counts: bool, members: Ragged) -> Ints:
         """Returns the new blocks' rows."""
         first, size = self.columns[0].rows, len(key)
-        parts = (
+        parts: tuple[Ints | Bools, ...] = (
             key.astype(np.int32),
             np.full(size, level, np.int8),
             np.full(size, parent, np.int32),

@@ -116,6 +116,8 @@ def _blocks(blocks: list[Facts]) -> Iterator[str]:
 
 
 def _key(key: Facts) -> str:
+    if key["rule"] == "everything":
+        return "everything: any two records with a value"
     text = f' "{key["key"]}"' if key["key"] else ""
     fields = key["fields"]
     return f"{key['rule']}{text} in {', '.join(fields) if len(fields) <= NAMED_FIELDS else f'{len(fields)} fields'}"

@@ -159,7 +159,7 @@ def _labels(summary: Summary) -> Iterator[str]:
     parts = [f"{counts[verdict]:,} {verdict}" for verdict in ("same", "different", "unsure") if counts[verdict]]
     yield f"Labels in force: {', '.join(parts) or 'none'}."
     if counts["absent"]:
-        yield f"Kept, though a record has left the input: {counts['absent']:,}. `er export labels` shows which."
+        yield f"Kept, though a record has left the input: {counted(counts['absent'], 'label')}. See `er export labels`."
 
 
 def _rules(summary: Summary) -> Iterator[str]:
@@ -176,6 +176,8 @@ def _columns(summary: Summary) -> Iterator[str]:
         yield from wrapped(f"Read in {source}: {', '.join(pairs)}")
     if summary["ignored"]:
         yield from wrapped(f"Columns ignored: {', '.join(summary['ignored'])}")
+    if columns := summary["never_conflict"]:
+        yield from wrapped(f"Records stay apart if they differ in {' or '.join(columns)} (never_conflict in er.toml).")
 
 
 def _project(summary: Summary) -> str:

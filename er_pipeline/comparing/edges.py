@@ -46,7 +46,8 @@ def _compare(
     Each row of `jobs` is a pair of unequal values: pair, field, then the start and length of either text.
     """
     chars, jobs = text.items, np.empty((BATCH * codes.shape[1], 6), np.int64)
-    one, (crossed, is_date, is_given, first_word, name, (nickname_starts, nicknames)) = np.uint64(1), variants
+    crossed, is_date, has_given, first_word, name, rest, (nickname_starts, nicknames) = variants
+    one = np.uint64(1)
     for batch in range(0, len(left), BATCH):
         count = 0
         for pair in range(batch, min(batch + BATCH, len(left))):
@@ -66,7 +67,7 @@ def _compare(
                 edit[pair, field] = prefix[pair, field] = FULL * ((a >= 0) & (a == b))
         for job in range(count):
             a, b = jobs[job, 2], jobs[job, 4]
-            if is_given[jobs[job, 1]] and name[a] >= 0:
+            if has_given[jobs[job, 1]] and name[a] >= 0 and rest[a] == rest[b]:
                 for at in range(nickname_starts[name[a]], nickname_starts[name[a] + 1]):
                     if nicknames[at] == name[b]:
                         edit[jobs[job, 0], jobs[job, 1]] = VARIANT

@@ -15,7 +15,10 @@ REDUNDANCY_SAMPLE = 2_000
 SMALLEST_POPULATION = 200
 # In nats. Fields that could say more than this between them must be saying the same things, and are scaled down.
 MOST_WEIGHT = 60
-SERIES_WORDS = ("ii", "iii", "iv", "vi", "vii", "viii", "jr", "sr")
+SERIES_WORDS = (
+    *("ii", "iii", "iv", "vi", "vii", "viii", "jr", "sr"),
+    *("xxs", "xs", "xl", "xxl", "xxxl", "mini", "lite", "pro", "max", "ultra"),
+)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The costly comparison: which words, 3-grams and codes two records share, each weighted by its rarity.
 
 A term is a gram (a number below GRAMS) or a word (GRAMS + its row in `Tokens`). A code is a word with a digit, or one
-that numbers things in a series, such as "iii" or "jr".
+that numbers things in a series, such as "iii", "jr", "xl" or "pro".
 """
 
 from typing import NamedTuple

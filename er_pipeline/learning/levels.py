@@ -22,9 +22,16 @@ USUAL_MATCH = np.array([0.1, 0.05, 0.03, 0.03, 0.06, 0.13, 0.6])
 # The share of a field's values that are taken to be replaced outright, however clean the first matches look.
 REPLACED = 0.25
 HOUSEHOLD_STEPS = 20
-# Where housemates are this common, some are twins, or a father and son of one name. So unrelated given names or birth
-# dates, which have the levels under UNRELATED, cancel this share of what the strongest other personal field could say.
-MANY_HOUSEMATES, UNRELATED, KIN = 0.05, 3, 0.7
+# Emails are made of names, so those of namesakes and relatives are alike. Unequal ones say at most this, in log odds.
+LIKE_EMAIL = 1.0
+# Up to this share of housemates have one email address, or one birth date. Unless EM allows for them, it takes them for
+# one person, and concludes that given names say little.
+SHARED_EMAIL, TWINS = 0.3, 0.1
+PERSONAL = ("given_name", "birth_date", "gender", "personal_id")
+# Where housemates are this common, some are twins, or a father and son of one name. So unrelated values, which have
+# the levels under UNRELATED, cancel this share of what the strongest other personal field could say.
+MANY_HOUSEMATES, UNRELATED = 0.05, 3
+KIN: dict[str | None, float] = {"given_name": 0.7, "birth_date": 0.7, "gender": 1}
 
 _LEVEL_OF_BYTE = np.searchsorted(LEVEL_CUTS, (np.arange(FULL + 1) - 1) / (FULL - 1), side="right").astype(np.uint8)
 _LEVEL_OF_BYTE[0] = ABSENT
@@ -84,24 +91,29 @@ class Households:
 
 
 def fit_households(sample: Sample, alike: Bools, strangers: ComparedPairs) -> Households | None:
-    """EM over the pairs that look alike: on personal fields, a housemate agrees no better than a stranger."""
+    """EM over the pairs that look alike: on personal fields, a housemate agrees hardly better than a stranger."""
     fields = sample.comparer.table.fields
     if not any(field.role in {"given_name", "birth_date"} for field in fields):
         return None
-    personal = np.array([f.role in {"given_name", "birth_date", "personal_id"} or f.type == "email" for f in fields])
+    emails = np.array([field.type == "email" for field in fields])
+    personal = emails | [field.role in PERSONAL for field in fields]
     chance = shares(cheap_levels(strangers.edit, strangers.prefix))
     levels = cheap_levels(sample.pairs.edit[alike], sample.pairs.prefix[alike]) | (~personal * np.uint8(ABSENT))
-    match, housemates = np.tile(USUAL_MATCH, (len(fields), 1)), 0.1
+    shared = SHARED_EMAIL * emails + TWINS * np.array([field.role == "birth_date" for field in fields])
+    match, housemates = np.tile(USUAL_MATCH, (len(fields), 1)), 0.5
     for _ in range(HOUSEHOLD_STEPS):
         weights, prior = log_ratio(match, chance) * personal[:, None], float(np.log((1 - housemates) / housemates))
-        same = sigmoid(evidence(weights, levels).sum(axis=1) + prior)
+        weights[emails, :EQUAL] = np.minimum(weights[emails, :EQUAL], LIKE_EMAIL)
+        wary = weights.copy()
+        wary[:, EQUAL] -= np.log1p(shared / chance[:, EQUAL])
+        same = sigmoid(evidence(wary, levels).sum(axis=1) + prior)
         housemates = min(float((1 - same).sum() + 0.1) / (len(same) + 1), 0.95)
         if personal.sum() > 1:  # one field alone cannot show which of its disagreements are slips
             match = shares(levels, same, USUAL_MATCH * (10 + 0.1 * len(same)))
     if housemates > MANY_HOUSEMATES:
         strongest = weights.max(axis=1)
-        for at in (at for at, field in enumerate(fields) if field.role in {"given_name", "birth_date"}):
-            weights[at, :UNRELATED] -= KIN * np.delete(strongest, at).max(initial=0)
+        for at, field in enumerate(fields):
+            weights[at, :UNRELATED] -= KIN.get(field.role, 0) * np.delete(strongest, at).max(initial=0)
     return Households(weights, prior)
 
 

@@ -103,7 +103,16 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{letters})(?![a-z])")
 
 
-def header_hint(header: str) -> Hint | None:
+def _cleaned(header: str) -> str:
     unjoined = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
-    cleaned = words(texts_of([unjoined]))[0].as_py()
+    return str(words(texts_of([unjoined]))[0].as_py())
+
+
+def header_has(header: str, pattern: str) -> bool:
+    """The pattern is written like those of the hints."""
+    return bool(_compile(pattern).search(_cleaned(header)))
+
+
+def header_hint(header: str) -> Hint | None:
+    cleaned = _cleaned(header)
     return next((hint for hint, pattern in _HINTS.items() if _compile(pattern).search(cleaned)), None)

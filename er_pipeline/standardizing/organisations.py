@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from er_pipeline.standardizing.rewording import Glossary
-from er_pipeline.standardizing.text import rewrite_distinct, words
+from er_pipeline.standardizing.text import rewrite, rewrite_distinct, words
 
 # Short forms are the standard, so that the words which many names share take up little of each.
 _LEGAL_FORMS = {
@@ -63,8 +63,11 @@ _COMMON_WORDS = {
     "mt": "mount",
 }
 _GLOSSARY = Glossary.of(_LEGAL_FORMS | _COMMON_WORDS)
+# People write a firm's name with its legal form as often as without. A spa is more often a bath than an Italian firm.
+_ENDINGS = "|".join(form for form in _LEGAL_FORMS if form != "spa") + "|sas|srl|ltda|oy|hb|pte|vof|sp zoo|sp z oo"
 
 
 def standard_organisations(typed: pa.Array) -> pa.Array:
-    """`The J.P. Smith and Sons Company, Limited` becomes `jp smith sons co ltd`."""
-    return rewrite_distinct(_GLOSSARY.reword(words(typed)), r"\b[a-z](?: [a-z])+\b", lambda run: run.replace(" ", ""))
+    """`The J.P. Smith and Sons Company, Limited` becomes `jp smith sons`."""
+    names = rewrite_distinct(_GLOSSARY.reword(words(typed)), r"\b[a-z](?: [a-z])+\b", lambda run: run.replace(" ", ""))
+    return rewrite(names, rf"(?: (?:{_ENDINGS}))+$", "")

@@ -26,9 +26,12 @@ from er_pipeline_tests.benchmarks.prepared import prepare
 # The generated benchmark tables have seed 0, which is never trained on.
 PLAIN_SEEDS, ROUGH_SEEDS = range(1, 19), range(19, 35)
 GENERATED_PAIRS, LABELLED_PAIRS = 1800, 14_000
-HIDDEN_UNITS, DECAY = 48, 0.02
+# One network's judgement of a table unlike any that it has seen depends on its random start, so several are averaged.
+MEMBERS, HIDDEN_UNITS, DECAY = 4, 24, 0.01
+# A labelled set's pairs weigh this much more than generated ones.
+REAL = 1.5
 # Epochs and their learning rates.
-SCHEDULE = (3e-3,) * 5 + (1e-3, 3e-4)
+SCHEDULE = (3e-3,) * 8 + (1e-3, 3e-4)
 
 
 def examples(prepared, count):
@@ -65,25 +68,30 @@ def labelled_examples(data):
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit(parts):
-    inputs, same, weight = map(np.concatenate, zip(*parts, strict=True))
-    # Double precision: in single, decayed weights become denormal numbers, which are many times slower.
-    inputs, learner = (
-        inputs.astype(np.float64),
-        MLPClassifier((HIDDEN_UNITS,), alpha=DECAY, batch_size=512, random_state=0),
-    )
+def fit_member(inputs, same, weight, seed):
+    learner = MLPClassifier((HIDDEN_UNITS,), alpha=DECAY, batch_size=512, random_state=seed)
     with threadpool_limits(1):
         for epoch, rate in enumerate(SCHEDULE):
             learner.learning_rate_init = rate
             if epoch:
                 learner._optimizer.learning_rate_init = rate
             learner.partial_fit(inputs, same, sample_weight=weight / weight.mean(), classes=[False, True])
-    (hidden, output), (hidden_bias, output_bias) = learner.coefs_, learner.intercepts_
+    return *learner.coefs_, *learner.intercepts_
+
+
+def fit(generated, labelled):
+    """The members side by side in one hidden layer, which gives the mean of their log odds."""
+    parts = [*generated, *((inputs, same, weight * REAL) for inputs, same, weight in labelled)]
+    inputs, same, weight = map(np.concatenate, zip(*parts, strict=True))
+    # Double precision: in single, decayed weights become denormal numbers, which are many times slower.
+    inputs = inputs.astype(np.float64)
+    members = [fit_member(inputs, same, weight, seed) for seed in range(MEMBERS)]
+    hidden, output, hidden_bias, output_bias = zip(*members, strict=True)
     layers = {
-        "hidden_weights": hidden,
-        "hidden_bias": hidden_bias,
-        "output_weights": output[:, 0],
-        "output_bias": output_bias,
+        "hidden_weights": np.hstack(hidden),
+        "hidden_bias": np.concatenate(hidden_bias),
+        "output_weights": np.concatenate(output)[:, 0] / MEMBERS,
+        "output_bias": np.mean(output_bias, axis=0),
     }
     return {name: values.round(3) + 0 for name, values in layers.items()}
 
@@ -116,14 +124,14 @@ def main():
         ),
     )
     if not arguments.held_out:
-        layers = {name: values.tolist() for name, values in fit([*generated, *labelled.values()]).items()}
+        layers = {name: values.tolist() for name, values in fit(generated, labelled.values()).items()}
         experience.NETWORK_FILE.write_text(json.dumps(layers, separators=(",", ":")) + "\n")
         return
     print_header("set", "F1, left out")
     for data in sets:
         others = [part for name, part in labelled.items() if family(name) != family(data.name)]
         experience.network().update(
-            {name: values.astype(np.float32) for name, values in fit([*generated, *others]).items()}
+            {name: values.astype(np.float32) for name, values in fit(generated, others).items()}
         )
         table, features, truth, settings = prepare(data)
         print_row(

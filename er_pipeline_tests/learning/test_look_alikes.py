@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+from er_pipeline.comparing.edges import VARIANT
+from er_pipeline.comparing.features import Comparer
 from er_pipeline_tests.examples import PERSON, clusters_of, f1, people, retyped, standardized, with_duplicates, word
 
 HOME, ELSEWHERE = ["12 Quarry Road", "0211223344"], ["7 Linden Close", "0299887766"]
@@ -23,6 +25,53 @@ def test_people(case):
     *planted, same = PEOPLE[case]
     cluster = clusters_of(standardized(PERSON, [*planted, *with_duplicates(people(300))[0]])).cluster
     assert (cluster[0] == cluster[1]) == same
+
+
+def test_a_couple_with_like_names_stays_apart_by_gender():
+    rows, entity = with_duplicates(people(300))
+    rows = [[*row, "fm"[person % 2]] for row, person in zip(rows, entity, strict=True)]
+    couple = [["Daniel", "Simms", "1983-11-21", *HOME, "m"], ["Danielle", "Simms", "", *HOME, "f"]]
+    cluster = clusters_of(standardized(PERSON | {"gender": "category gender"}, couple + rows)).cluster
+    assert cluster[0] != cluster[1]
+
+
+def test_a_nickname_in_a_full_name_counts_as_a_slip():
+    names = [["Robert Thorne"], ["Bob Thorne"], ["Bob Simms"], ["Tom Thorne"]]
+    comparer = Comparer(standardized({"name": "person_name full_name"}, names))
+    edit = comparer.compare(np.zeros(3, np.int32), np.arange(1, 4, dtype=np.int32)).edit[:, 0]
+    assert edit[0] == VARIANT > max(edit[1:])
+
+
+def test_the_orders_of_one_customer_are_one_entity_with_or_without_the_email():
+    rng = random.Random(0)
+    customers = [
+        [f"{given} {family}", f"{given}.{family}@example.com", street] for given, family, _, street, _ in people(120)
+    ]
+    entity = np.array([rng.randrange(len(customers)) for _ in range(600)])
+    orders = [
+        [
+            name,
+            email * (rng.random() < 0.8),
+            street,
+            f"2025-{rng.randint(1, 12)}-{rng.randint(13, 28)}",
+            rng.randint(500, 20_000) / 100,
+        ]
+        for name, email, street in map(customers.__getitem__, entity)
+    ]
+    fields = {
+        "name": "person_name full_name",
+        "email": "email",
+        "street": "address street",
+        "on": "date",
+        "total": "number",
+    }
+    assert f1(clusters_of(standardized(fields, orders)).cluster, entity) > 0.99
+
+
+def test_a_firms_name_matches_with_and_without_its_legal_form():
+    names = ["Norvik Inc", "Norvik", "Haller AG", "Haller", "General Looms Co", "General Mines Co"]
+    cluster = clusters_of(standardized({"name": "organisation"}, [[name] for name in names])).cluster
+    assert f1(cluster, np.array([0, 0, 1, 1, 2, 3])) == 1
 
 
 def test_branches_of_one_chain_stay_apart():

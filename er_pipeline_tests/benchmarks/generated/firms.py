@@ -3,6 +3,12 @@
 from .kind import ADDRESS_HEADERS, TRADES, Kind
 
 LONG_FORMS = {"Inc.": "Incorporated", "Corp.": "Corporation", "Co.": "Company", "Ltd": "Limited", "LLC": "L.L.C."}
+SISTERS = [
+    ("Fund I", "Fund II", "Fund III", "Fund IV"),
+    ("No. 1", "No. 2", "No. 3", "No. 4"),
+    ("North", "South", "East", "West"),
+    ("Trading", "Holdings", "Finance", "Estates"),
+]
 
 
 class Firms(Kind):
@@ -53,7 +59,7 @@ class Firms(Kind):
 
     def row(self, firm, habits):
         name, form = firm["name"], firm["form"]
-        if not firm["branch"] and name.count(" ") > 1 and habits.slips(0.15):
+        if not firm["branch"] and not firm.get("whole") and name.count(" ") > 1 and habits.slips(0.15):
             name = name.rpartition(" ")[0]
         name = habits.abbreviated("name", name)
         forms = ["", f" {form}", f" {form}", f", {form}", f" {form.replace('.', '')}", f" {LONG_FORMS.get(form, form)}"]
@@ -76,3 +82,23 @@ class Firms(Kind):
                 "staff": round(firm["staff"] * self.dice.uniform(0.8, 1.3)) if habits.slips(0.8) else firm["staff"],
             }
         )
+
+
+class Groups(Firms):
+    """Sister firms at one desk, which a numeral or a word tells apart. Some lists hold nothing but names."""
+
+    def choose_columns(self):
+        return ["name"] if self.dice.chance(0.4) else super().choose_columns()
+
+    def family(self):
+        first = self.firm(self.firm_name(), self.place())
+        marks = self.dice.choice(SISTERS)
+        family = [first]
+        if sisters := self.lookalikes(3):
+            shared = {key: first[key] for key in ("phone", "website", "contact", "form") if self.dice.chance(0.7)}
+            family = [
+                self.firm(f"{first['name']} {mark}".strip(), first["place"]) for mark in marks[: len(sisters) + 1]
+            ]
+            family = [firm | shared for firm in family]
+        # Here a name is never cut short, and it alone makes a firm.
+        return [firm | {"key": firm["name"], "whole": True} for firm in family]

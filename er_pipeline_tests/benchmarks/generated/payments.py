@@ -21,8 +21,9 @@ class Payments(Kind):
 
     def choose_columns(self):
         dice = self.dice
+        firms = dice.choice([0.8, 0.8, 0.1])
         self.payees = [
-            self.firm_name() if dice.chance(0.8) else f"{self.word('first_name')} {self.word('last_name')}"
+            self.firm_name() if dice.chance(firms) else f"{self.word('first_name')} {self.word('last_name')}"
             for _ in range(max(20, self.plan.rows // dice.choice([3, 10, 30])))
         ]
         self.start, self.days = date(dice.randint(2015, 2025), 1, 1), dice.choice([90, 365, 730])

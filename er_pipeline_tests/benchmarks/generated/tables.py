@@ -4,18 +4,21 @@ import csv
 from dataclasses import dataclass
 
 from .crowds import Crowds
+from .customers import Customers
 from .dice import Dice
-from .firms import Firms
+from .firms import Firms, Groups
 from .measurements import Measurements
 from .payments import Payments
 from .people import Contacts, People
 from .plan import Plan, draw_plan
 from .products import Products
+from .ranges import Ranges
 from .works import Works
 from .writing import Habits, misdialled, mistyped
 
 KINDS = {
-    kind.__name__.lower(): kind for kind in (People, Contacts, Firms, Payments, Products, Works, Crowds, Measurements)
+    kind.__name__.lower(): kind
+    for kind in (People, Contacts, Customers, Firms, Groups, Payments, Products, Ranges, Works, Crowds, Measurements)
 }
 # A copy of a copy of a copy is as far as errors can pile up and leave a row recognisable.
 LONGEST_CHAIN = 3
