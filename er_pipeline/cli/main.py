@@ -1,6 +1,7 @@
 """The entry point: arguments in, a `Project` method called, a summary and an exit status out."""
 
 import json
+import os
 import signal
 import sys
 from argparse import Namespace
@@ -68,9 +69,10 @@ def _call(command: str, arguments: dict[str, Any], *, as_json: bool) -> Any:
 
 
 def _report(command: str, summary: dict[str, Any], *, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(summary), flush=True)
-    else:
-        # The answer to a question can be piped; the rest are messages.
-        stream = sys.stdout if command in ("status", "evaluate", "explain", "simulate", "tune") else sys.stderr
-        print("\n".join(WORDINGS[command](summary)), file=stream, flush=True)
+    # The answer to a question can be piped; the rest are messages.
+    stream = sys.stdout if as_json or command in ("status", "evaluate", "explain", "simulate", "tune") else sys.stderr
+    try:
+        print(json.dumps(summary) if as_json else "\n".join(WORDINGS[command](summary)), file=stream, flush=True)
+    except BrokenPipeError:
+        # A reader such as `head` has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -121,3 +121,10 @@ def test_long_work_shows_the_step_that_it_is_on(capsys):
         log.info("next")
     assert capsys.readouterr().err == "under way\nnext\n"
     assert log.level == logging.NOTSET
+
+
+def test_a_reader_that_stops_early_causes_no_complaint(project):
+    command = [sys.executable, "-m", "er_pipeline", "status"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
