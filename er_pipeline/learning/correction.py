@@ -23,8 +23,9 @@ SURE = 8
 DISTRUST = 0.9
 # Records less alike than this, as a whole, have next to nothing in common.
 UNRELATED = 0.12
-# An answer against log odds this large is a surprise. More of them than people's slips explain refute the model.
-SURPRISE, SPARE_SURPRISES, SURPRISE_SHARE = 1.5, 5, 0.13
+# An answer against log odds this large is a surprise. More of them than people's slips explain refute the model,
+# if they also follow a pattern: a wider prior must predict the answers better, by this many nats.
+SURPRISE, SPARE_SURPRISES, SURPRISE_SHARE, PATTERN = 1.5, 5, 0.13, 2
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def fit_correction(lessons: Lessons, centre: Floats) -> Correction:
     offset = TRUST * np.clip(lessons.prior + np.log(lessons.room), -SURE, SURE)
 
     against = np.where(lessons.same, -1, 1) * offset
-    refuted = weight @ (against > TRUST * SURPRISE) > SPARE_SURPRISES + SURPRISE_SHARE * weight.sum()
+    surprised = weight @ (against > TRUST * SURPRISE) > SPARE_SURPRISES + SURPRISE_SHARE * weight.sum()
     # Two records with nothing in common can be one entity, but that says nothing about other such pairs.
     weight = weight * np.where(lessons.same & (lessons.features[:, -1, GRAM_VECTOR] < UNRELATED), 0, 1)
 
@@ -86,7 +87,10 @@ def fit_correction(lessons: Lessons, centre: Floats) -> Correction:
         complexity = precision @ fitted**2 + np.linalg.slogdet(hessian)[1] - np.log(precision).sum()
         return float(misfit + complexity / 2 + CAUTION * boldness), boldness, fitted, hessian
 
-    _, boldness, fitted, hessian = min(map(attempt, allowed[-1:] if refuted else allowed), key=lambda result: result[0])
+    attempts = [attempt(boldness) for boldness in allowed]
+    best = min(attempts, key=lambda result: result[0])
+    refuted = surprised and attempts[0][0] - best[0] > PATTERN
+    _, boldness, fitted, hessian = attempts[-1] if refuted else best
     weights = fitted[:-2].reshape(centre.shape).astype(np.float32)
     weights[-1, INTERCEPT] -= (weights * centre).sum()
     # The bolder a correction the answers demand, the less of the no-label model's certainty stands against it.
