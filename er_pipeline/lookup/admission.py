@@ -1,4 +1,4 @@
-"""What the rules under `[clustering]` say of a new record and an entity."""
+"""What equal and unequal values say of a new record and an entity, above all by the rules under `[clustering]`."""
 
 import numpy as np
 
@@ -22,7 +22,8 @@ class Admission:
             entity, value = values_held(cluster, table.records.codes[:, names.index(name)])
             self.marks.append((names.index(name), setting == "must_agree", entity, entity << 32 | value))
         self.identifying, self.known = [names.index(name) for name in rules.identifying], len(table.values)
-        self.identifiers = rules.identifiers
+        self.identifiers, self.codes = rules.identifiers, table.records.codes
+        self.personal = [field.type == "email" or field.role == "personal_id" for field in table.fields]
         held = found_only(np.arange(len(cluster) + 1) * len(self.identifying), rules.identifiers.ravel())
         self.holders = lists.transposed(held, self.known if self.identifying else 0)
 
@@ -36,6 +37,12 @@ class Admission:
     def identical(self, codes: Ints, arrival: Ints, record: Ints) -> Bools:
         values = codes[:, self.identifying][arrival]
         return np.asarray(((values == self.identifiers[record]) & (values != MISSING)).any(axis=1))
+
+    def recognised(self, codes: Ints, arrival: Ints, record: Ints) -> Bools:
+        """The old record has all that the new one gives, and that includes an email or a personal id."""
+        new = codes[arrival]
+        missing = new == MISSING
+        return np.asarray((missing | (new == self.codes[record])).all(axis=1) & ~missing[:, self.personal].all(axis=1))
 
     def allowed(self, codes: Ints, arrival: Ints, cluster: Ints) -> Bools:
         allowed, cluster = np.ones(len(arrival), np.bool_), cluster.astype(np.int64)

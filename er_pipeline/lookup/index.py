@@ -29,6 +29,9 @@ from er_pipeline.standardizing.tables import Standardized
 RECORDS_PER_PARTITION = 5_000
 # An entity none of whose candidates reaches this share of the threshold is neither joined nor a rival.
 HOPELESS = 0.02
+# The least log odds for an entity in which a record is recognised by its email or personal id. A look-up often gives no
+# more, but the model has learnt from whole rows, and finds one field too little.
+RECOGNISED = 2.0
 
 
 class Placed(NamedTuple):
@@ -79,6 +82,9 @@ class RunIndex:
         bids, first, bid, pairs = np.unique(
             arrival << 32 | self.cluster[record], return_index=True, return_inverse=True, return_counts=True
         )
+        recognised = self.admission.recognised(arrivals.codes, arrival, record)
+        # The entity's other records may have another email, or none.
+        logit = np.where((np.bincount(bid, recognised) > 0)[bid], np.maximum(logit, RECOGNISED + recognised), logit)
         probability = self._given_rivals(count, arrival, record, bid, logit)
         identical = self.admission.identical(arrivals.codes, arrival, record)
         entity, bidder = bids.astype(np.int32), arrival[first]
@@ -109,6 +115,7 @@ class RunIndex:
         logit = self.judge(arrivals, arrival, record)
         hopeful = sigmoid(logit) > HOPELESS * self.threshold
         hopeful |= self.admission.identical(arrivals.codes, arrival, record)
+        hopeful |= self.admission.recognised(arrivals.codes, arrival, record)
         bids = np.unique((arrival << 32 | self.cluster[record])[hopeful])
         mates = heads(self.members, bids.astype(np.int32), QUORUM)
         more = np.setdiff1d((bids >> 32)[owners(mates)] << 32 | mates.items, keys, assume_unique=True)

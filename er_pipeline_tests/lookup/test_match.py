@@ -61,6 +61,13 @@ def test_the_command_writes_answers_and_changes_nothing(project, er):
     assert er("match", "new.csv", "--out", "new.csv").status == 2
 
 
+def test_an_email_alone_finds_its_entity_but_not_against_another_name(project):
+    clusters = project.run().clusters
+    known = clusters[clusters["email"].str.contains(r"\d@", na=False)].drop_duplicates("email", keep=False)[:40]
+    assert project.match(known[["email"]])["entity_id"].tolist() == known["entity_id"].tolist()
+    assert project.match(known[["email"]].assign(first_name="Xqz", last_name="Wvk"))["entity_id"].isna().all()
+
+
 def test_odd_records_get_an_answer_or_a_clear_error(project):
     assert project.match([]) == []
     assert project.match(pd.DataFrame({"city": []})).empty
