@@ -163,6 +163,7 @@ def _choose_fields(
             ignore=set(ignore) & set(new),
             ids=ids & set(new),
             read_as=_only_mapped(tables, settings.sources, new),
+            linking=len(tables) > 1,
         )
         fields |= {column: proposal.settings for column, proposal in proposals.items()}
         notes = {column: proposal.note for column, proposal in proposals.items()}

@@ -13,6 +13,7 @@ from er_pipeline.standardizing.irrelevance import CONSTANT, reason_to_ignore
 from er_pipeline.standardizing.neighbours import read_together
 from er_pipeline.standardizing.profile import Profile
 from er_pipeline.standardizing.sampling import sample_columns
+from er_pipeline.standardizing.transactions import occasional_columns
 
 # A note shares its line in er.toml with the field's settings.
 _EXAMPLES, _EXAMPLE_LENGTH = 2, 24
@@ -30,6 +31,7 @@ def propose_fields(
     ignore: Collection[str] = (),
     ids: Collection[str] = (),
     read_as: Mapping[str, str] | None = None,
+    linking: bool = False,
 ) -> dict[str, Proposal]:
     """A proposal for every column, in the table's order. The order of the rows has no effect on it."""
     for name in ignore:
@@ -51,6 +53,10 @@ def propose_fields(
         # Where nothing else is left, the rows are copies of one record, and what they share is the evidence.
         reasons = {name: reason for name, reason in reasons.items() if reason != CONSTANT}
     fields = read_together(columns, {name: field for name, field in fields.items() if name not in reasons})
+    # Two sources of orders may be there to have each order found in the other.
+    for name in () if linking else occasional_columns(cells, fields):
+        reasons[name] = "differs between the rows of one person"
+        del fields[name]
 
     by_worth = sorted(fields, key=lambda name: (fields[name].type not in _NAMING_TYPES, -columns[name].distinct))
     reasons |= dict.fromkeys(by_worth[MAX_FIELDS:], f"only the {MAX_FIELDS} most telling columns are used")

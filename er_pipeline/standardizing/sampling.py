@@ -17,7 +17,7 @@ _FNV_PRIME = np.uint64(0x100000001B3)
 
 def sample_columns(cells: pa.Table) -> dict[str, pa.Array]:
     """Up to SAMPLE_SIZE filled cells of each column, from the rows whose text hashes lowest."""
-    draw = gathered(lambda start, stop: _hash_rows(cells[start:stop]), len(cells), _PARTITION)
+    draw = hash_rows(cells)
     rows = _lowest(draw, 2 * SAMPLE_SIZE)
     samples = {}
     for name, column in zip(cells.column_names, cells.columns, strict=True):
@@ -41,7 +41,11 @@ def _lowest(draw: Hashes, count: int) -> Ints:
     return rows[np.argsort(draw[rows])]
 
 
-def _hash_rows(cells: pa.Table) -> Hashes:
+def hash_rows(cells: pa.Table) -> Hashes:
+    return gathered(lambda start, stop: _hash_part(cells[start:stop]), len(cells), _PARTITION)
+
+
+def _hash_part(cells: pa.Table) -> Hashes:
     hashes = np.zeros(len(cells), np.uint64)
     for column in cells.columns:
         _absorb(text_bytes(one_array(filled_in(column.cast(pa.large_string())))), hashes)

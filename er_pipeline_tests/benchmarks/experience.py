@@ -26,10 +26,10 @@ from er_pipeline_tests.benchmarks.prepared import prepare
 # The generated benchmark tables have seed 0, which is never trained on.
 PLAIN_SEEDS, ROUGH_SEEDS = range(1, 19), range(19, 35)
 GENERATED_PAIRS, LABELLED_PAIRS = 1800, 14_000
-# One network's judgement of a table unlike any that it has seen depends on its random start, so several are averaged.
-MEMBERS, HIDDEN_UNITS, DECAY = 4, 24, 0.01
+# One network's judgement of a table unlike any that it has seen depends on its random start, so two are averaged.
+MEMBERS, HIDDEN_UNITS, DECAY = 2, 48, 0.01
 # A labelled set's pairs weigh this much more than generated ones.
-REAL = 1.5
+REAL = 3
 # Epochs and their learning rates.
 SCHEDULE = (3e-3,) * 8 + (1e-3, 3e-4)
 

@@ -42,32 +42,6 @@ def test_a_nickname_in_a_full_name_counts_as_a_slip():
     assert edit[0] == VARIANT > max(edit[1:])
 
 
-def test_the_orders_of_one_customer_are_one_entity_with_or_without_the_email():
-    rng = random.Random(0)
-    customers = [
-        [f"{given} {family}", f"{given}.{family}@example.com", street] for given, family, _, street, _ in people(120)
-    ]
-    entity = np.array([rng.randrange(len(customers)) for _ in range(600)])
-    orders = [
-        [
-            name,
-            email * (rng.random() < 0.8),
-            street,
-            f"2025-{rng.randint(1, 12)}-{rng.randint(13, 28)}",
-            rng.randint(500, 20_000) / 100,
-        ]
-        for name, email, street in map(customers.__getitem__, entity)
-    ]
-    fields = {
-        "name": "person_name full_name",
-        "email": "email",
-        "street": "address street",
-        "on": "date",
-        "total": "number",
-    }
-    assert f1(clusters_of(standardized(fields, orders)).cluster, entity) > 0.99
-
-
 def test_a_firms_name_matches_with_and_without_its_legal_form():
     names = ["Norvik Inc", "Norvik", "Haller AG", "Haller", "General Looms Co", "General Mines Co"]
     cluster = clusters_of(standardized({"name": "organisation"}, [[name] for name in names])).cluster

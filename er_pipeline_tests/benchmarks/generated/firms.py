@@ -3,12 +3,7 @@
 from .kind import ADDRESS_HEADERS, TRADES, Kind
 
 LONG_FORMS = {"Inc.": "Incorporated", "Corp.": "Corporation", "Co.": "Company", "Ltd": "Limited", "LLC": "L.L.C."}
-SISTERS = [
-    ("Fund I", "Fund II", "Fund III", "Fund IV"),
-    ("No. 1", "No. 2", "No. 3", "No. 4"),
-    ("North", "South", "East", "West"),
-    ("Trading", "Holdings", "Finance", "Estates"),
-]
+NUMERALS = [("Fund I", "Fund II", "Fund III", "Fund IV"), ("No. 1", "No. 2", "No. 3", "No. 4")]
 
 
 class Firms(Kind):
@@ -85,20 +80,19 @@ class Firms(Kind):
 
 
 class Groups(Firms):
-    """Sister firms at one desk, which a numeral or a word tells apart. Some lists hold nothing but names."""
+    """Sister firms at one desk, each with a numeral and a registration number of its own.
+
+    Without that number, names that differ at one address are in real tables mostly one firm. A network that is taught
+    otherwise splits them.
+    """
 
     def choose_columns(self):
-        return ["name"] if self.dice.chance(0.4) else super().choose_columns()
+        return list(dict.fromkeys([*super().choose_columns(), "number"]))
 
     def family(self):
-        first = self.firm(self.firm_name(), self.place())
-        marks = self.dice.choice(SISTERS)
-        family = [first]
-        if sisters := self.lookalikes(3):
-            shared = {key: first[key] for key in ("phone", "website", "contact", "form") if self.dice.chance(0.7)}
-            family = [
-                self.firm(f"{first['name']} {mark}".strip(), first["place"]) for mark in marks[: len(sisters) + 1]
-            ]
-            family = [firm | shared for firm in family]
-        # Here a name is never cut short, and it alone makes a firm.
-        return [firm | {"key": firm["name"], "whole": True} for firm in family]
+        first, numerals = self.firm(self.firm_name(), self.place()), self.dice.choice(NUMERALS)
+        if not (sisters := self.lookalikes(3)):
+            return [first]
+        shared = {key: first[key] for key in ("phone", "website", "contact", "form") if self.dice.chance(0.7)}
+        family = [self.firm(f"{first['name']} {numeral}", first["place"]) for numeral in numerals[: len(sisters) + 1]]
+        return [firm | shared | {"keep": firm["keep"] | {"number"}, "whole": True} for firm in family]
