@@ -83,7 +83,7 @@ class RunIndex:
             arrival << 32 | self.cluster[record], return_index=True, return_inverse=True, return_counts=True
         )
         recognised = self.admission.recognised(arrivals.codes, arrival, record)
-        # The entity's other records may have another email, or none.
+        # The entity's other records may have another email, or none. The recognised one gets 1 more, to lead them.
         logit = np.where((np.bincount(bid, recognised) > 0)[bid], np.maximum(logit, RECOGNISED + recognised), logit)
         probability = self._given_rivals(count, arrival, record, bid, logit)
         identical = self.admission.identical(arrivals.codes, arrival, record)

@@ -30,10 +30,11 @@ def occasional_columns(cells: pa.Table, fields: Mapping[str, FieldSettings]) -> 
     others = [name for name, field in fields.items() if field.type in _DESCRIBING and not field.role]
     if not (names and contacts and others and any(header_has(name, _OCCASION) for name in cells.column_names)):
         return []
-    contact = max(contacts, key=lambda name: np.count_nonzero(_codes(cells[name]) >= 0))
+    given = {name: _codes(cells[name]) >= 0 for name in contacts}
+    contact = max(contacts, key=lambda name: given[name].sum())
     person, row = hash_rows(cells.select([*names, contact])), hash_rows(cells)
     order = np.lexsort((row, person))
-    order = order[_codes(cells[contact])[order] >= 0]
+    order = order[given[contact][order]]
     repeats = person[order[1:]] == person[order[:-1]]
     one, other = order[1:][repeats], order[:-1][repeats]
     if len(one) < max(_REPEATS * len(cells), _FEWEST):
