@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from er_pipeline.arrays import Ints, one_array
-from er_pipeline.formats.sheets import filled_in
+from er_pipeline.arrays import Ints
+from er_pipeline.formats.sheets import trimmed
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.standardizing.headers import header_has
 from er_pipeline.standardizing.sampling import hash_rows
@@ -43,8 +43,8 @@ def occasional_columns(cells: pa.Table, fields: Mapping[str, FieldSettings]) -> 
 
 
 def _codes(column: pa.ChunkedArray) -> Ints:
-    """Equal for equal cells, and -1 for empty ones."""
-    texts = one_array(filled_in(column.cast(pa.large_string())))
+    """Equal for equal cells, and -1 for blank ones."""
+    texts = trimmed(column.cast(pa.large_string()))
     return np.where(np.asarray(pc.equal(texts, "")), -1, np.asarray(texts.dictionary_encode().indices))
 
 
