@@ -1,6 +1,6 @@
 """The error that blames the user's input or settings, as opposed to a fault of the program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 
@@ -16,12 +16,16 @@ def did_you_mean(wrong: str, valid: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names.values())}."
 
 
-def failed_write(error: BaseException | None) -> BaseException | None:
-    """SQLite's report of a full or failing disk, however deeply Dagster's history has wrapped it."""
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, then what led to it, however deeply Dagster has wrapped that."""
     seen: set[int] = set()  # an error that Dagster raises again is the cause of its own context
     while error and id(error) not in seen:
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            return error
+        yield error
         seen.add(id(error))
         error = error.__cause__ or error.__context__
-    return None
+
+
+def failed_write(error: BaseException) -> BaseException | None:
+    """SQLite's report of a full or failing disk."""
+    codes = ("SQLITE_FULL", "SQLITE_IOERR")
+    return next((cause for cause in causes(error) if getattr(cause, "sqlite_errorname", "").startswith(codes)), None)

@@ -5,12 +5,13 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
 from typing import Any
 
 from er_pipeline.cli.arguments import build_parser
 from er_pipeline.cli.progress import showing_progress
 from er_pipeline.cli.startup import quick_process
-from er_pipeline.cli.stopping import INTERRUPTED, stop_promptly
+from er_pipeline.cli.stopping import INTERRUPTED, STOPPED, stopping_promptly
 from er_pipeline.cli.wording import WORDINGS
 from er_pipeline.errors import InputError, failed_write
 
@@ -20,10 +21,10 @@ SERVERS = ("ui", "review")
 
 def main() -> None:
     arguments = build_parser().parse_args()
-    if arguments.command not in SERVERS:  # which have processes of their own to end
-        stop_promptly()
-    with quick_process():
-        sys.exit(execute(arguments))
+    # The servers have processes of their own to end.
+    with nullcontext() if arguments.command in SERVERS else stopping_promptly(), quick_process():
+        status = execute(arguments)
+    sys.exit(status)
 
 
 def execute(parsed: Namespace) -> int:
@@ -37,7 +38,7 @@ def execute(parsed: Namespace) -> int:
         print(error, file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except KeyboardInterrupt:
-        print("Stopped.", file=sys.stderr)
+        print(STOPPED, file=sys.stderr)
         return DONE if command in SERVERS else INTERRUPTED
     except Exception as error:
         if not (cause := failed_write(error)):

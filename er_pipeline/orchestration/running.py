@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 
 from er_pipeline.entities.guards import GuardError
-from er_pipeline.errors import InputError
+from er_pipeline.errors import InputError, causes
 from er_pipeline.orchestration.assets import PIPELINE
 from er_pipeline.orchestration.definitions import JOB, REPORT_JOB, build_definitions
 from er_pipeline.orchestration.instance import open_instance
@@ -24,9 +24,16 @@ def run_job(folder: Path, ready: dict[str, Any], only: Sequence[str] | None = No
     with open_instance(folder) as instance:
         try:
             job.execute_in_process(QUIET, instance=instance, asset_selection=selection)
-        except dg.DagsterExecutionInterruptedError:
-            raise KeyboardInterrupt from None
-        except (dg.Failure, dg.DagsterResourceFunctionError) as failure:
-            if isinstance(failure.__cause__, InputError | GuardError):
-                raise failure.__cause__ from None
+        except (Exception, dg.DagsterExecutionInterruptedError) as error:
+            if any(map(_is_interrupt, causes(error))):
+                raise KeyboardInterrupt from None
+            wrapped = isinstance(error, dg.Failure | dg.DagsterResourceFunctionError)
+            if wrapped and isinstance(error.__cause__, InputError | GuardError):
+                raise error.__cause__ from None
             raise
+
+
+def _is_interrupt(error: BaseException) -> bool:
+    # DuckDB raises a plain RuntimeError for Ctrl-C during a query.
+    in_query = isinstance(error, RuntimeError) and str(error) == "Query interrupted"
+    return in_query or isinstance(error, dg.DagsterExecutionInterruptedError)
