@@ -4,13 +4,14 @@ Dagster's SQLite storages make a new engine and connection for every statement, 
 and ends in a checkpoint with its syncs. That is most of the time of a small run. These keep one of each.
 """
 
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy
 from dagster import DagsterInstance, DefaultRunLauncher
@@ -25,12 +26,20 @@ from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
 from er_pipeline.orchestration.history import dagster_home
 
 
+def _is_no_interrupt(record: logging.LogRecord) -> bool:
+    """The pool logs a traceback for Ctrl-C while a connection closes, and then raises it all the same."""
+    return not record.exc_info or isinstance(record.exc_info[1], Exception)
+
+
 class _KeptOpen:
     _conn_string: str
 
     @cached_property
     def _engine(self) -> sqlalchemy.Engine:
-        engine = sqlalchemy.create_engine(self._conn_string, connect_args={"timeout": SQLITE_BUSY_TIMEOUT_SECONDS})
+        engine = sqlalchemy.create_engine(
+            self._conn_string, connect_args={"timeout": SQLITE_BUSY_TIMEOUT_SECONDS}, pool_logging_name="er_pipeline"
+        )
+        cast(logging.Logger, engine.pool.logger).addFilter(_is_no_interrupt)
         # In WAL mode this can lose the last events in a power cut, but cannot damage the file.
         sqlalchemy.event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA synchronous = NORMAL"))
         return engine

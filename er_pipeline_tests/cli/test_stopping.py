@@ -64,3 +64,18 @@ except KeyboardInterrupt:
     print("interrupted")
 """)
     assert done.stdout == "interrupted\n", done.stderr
+
+
+def test_ctrl_c_while_the_history_closes_leaves_no_traceback(project):
+    done = python("""
+import sqlalchemy
+from pathlib import Path
+from er_pipeline.orchestration.instance import open_instance
+try:
+    with open_instance(Path("er_project")) as instance:
+        instance.get_runs()
+        sqlalchemy.engine.default.DefaultDialect.do_close = lambda *_: signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print("interrupted")
+""")
+    assert (done.stdout, done.stderr) == ("interrupted\n", "")
