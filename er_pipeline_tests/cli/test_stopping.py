@@ -11,9 +11,10 @@ import os, signal, threading, duckdb
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 
 def in_a_query(*arguments, **options):
-    query = duckdb.connect().sql("SELECT sum(hash(range)) FROM range(1_000_000_000_000)")
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-    query.fetchall()
+    query = duckdb.connect().sql("SELECT sum(hash(range)) FROM range(50_000_000)")
+    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    while True:  # and not one endless query, since DuckDB may let a worker finish before it reports the signal
+        query.fetchall()
 
 def in_an_import(*arguments, **options):
     try:
