@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from er_pipeline.arrays import Ints
-from er_pipeline.formats.sheets import trimmed
+from er_pipeline.formats.sheets import is_blank, trimmed
 from er_pipeline.settings.fields import FieldSettings
 from er_pipeline.standardizing.headers import header_has
 from er_pipeline.standardizing.sampling import hash_rows
@@ -30,7 +30,7 @@ def occasional_columns(cells: pa.Table, fields: Mapping[str, FieldSettings]) -> 
     others = [name for name, field in fields.items() if field.type in _DESCRIBING and not field.role]
     if not (names and contacts and others and any(header_has(name, _OCCASION) for name in cells.column_names)):
         return []
-    given = {name: _codes(cells[name]) >= 0 for name in contacts}
+    given = {name: ~is_blank(cells[name].cast(pa.large_string())) for name in contacts}
     contact = max(contacts, key=lambda name: given[name].sum())
     person, row = hash_rows(cells.select([*names, contact])), hash_rows(cells)
     order = np.lexsort((row, person))

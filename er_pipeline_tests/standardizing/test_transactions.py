@@ -36,9 +36,9 @@ def test_the_orders_of_one_customer_are_one_entity_with_or_without_the_email(er,
 
 
 def test_a_cell_of_spaces_is_as_empty_as_an_empty_one(er, orders):
-    table = orders[0].assign(segment=orders[0]["segment"].mask(orders[0].index % 3 > 0, ""))
+    table = orders[0]
     padding = pd.Series([" " * (row % 7) for row in table.index])
-    table.assign(segment=table["segment"].mask(table["segment"] == "", padding)).to_csv("orders.csv", index=False)
+    table.assign(segment=table["segment"].mask(table.index % 3 > 0, padding)).to_csv("orders.csv", index=False)
     assert er("init", "orders.csv", "--json").json["ignored"] == OCCASIONAL
 
 
